@@ -45,5 +45,5 @@ calibrate: $(READY)
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(RUN) pip install -q -c constraints.txt -e ".[dev]"
-	$(RUN) collinear_utils.api.warm_up
+	$(RUN) collinear_utils.results.warm_up
 	@touch $@

@@ -4,36 +4,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from collinear_utils.api.analysis import analyse as analyse
-    from collinear_utils.api.comparison import compare as compare
-    from collinear_utils.api.diagnosis import diagnose as diagnose
-    from collinear_utils.api.fitting import fit as fit
-    from collinear_utils.api.regressor import Regressor as Regressor
-    from collinear_utils.api.ridge_choice import ridge_by_vif as ridge_by_vif
-    from collinear_utils.api.ridge_choice import ridge_rules as ridge_rules
-    from collinear_utils.api.simulation import simulate as simulate
-    from collinear_utils.data.combine import combine as combine
-    from collinear_utils.data.datasets import load_dataset as load_dataset
-    from collinear_utils.data.read import read_table as read_table
+    from collinear_utils.design.combine import combine as combine
     from collinear_utils.display.notebook import Answer as Answer
     from collinear_utils.display.notebook import record as record
     from collinear_utils.display.notebook import say as say
     from collinear_utils.display.notebook import show as show
     from collinear_utils.display.plots.style import panels as panels
     from collinear_utils.errors import InputError as InputError
+    from collinear_utils.reading.datasets import load_dataset as load_dataset
+    from collinear_utils.reading.read import read_table as read_table
+    from collinear_utils.results.analysis import analyse as analyse
+    from collinear_utils.results.comparison import compare as compare
+    from collinear_utils.results.diagnosis import diagnose as diagnose
+    from collinear_utils.results.fitting import fit as fit
+    from collinear_utils.results.regressor import Regressor as Regressor
+    from collinear_utils.results.ridge_choice import ridge_by_vif as ridge_by_vif
+    from collinear_utils.results.ridge_choice import ridge_rules as ridge_rules
+    from collinear_utils.results.simulation import simulate as simulate
 
 _HOMES = {
-    "analyse": "api.analysis",
-    "compare": "api.comparison",
-    "diagnose": "api.diagnosis",
-    "fit": "api.fitting",
-    "Regressor": "api.regressor",
-    "ridge_by_vif": "api.ridge_choice",
-    "ridge_rules": "api.ridge_choice",
-    "simulate": "api.simulation",
-    "combine": "data.combine",
-    "load_dataset": "data.datasets",
-    "read_table": "data.read",
+    "analyse": "results.analysis",
+    "compare": "results.comparison",
+    "diagnose": "results.diagnosis",
+    "fit": "results.fitting",
+    "Regressor": "results.regressor",
+    "ridge_by_vif": "results.ridge_choice",
+    "ridge_rules": "results.ridge_choice",
+    "simulate": "results.simulation",
+    "combine": "design.combine",
+    "load_dataset": "reading.datasets",
+    "read_table": "reading.read",
     "Answer": "display.notebook",
     "record": "display.notebook",
     "say": "display.notebook",

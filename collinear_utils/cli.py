@@ -10,31 +10,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from collinear_utils.design.spec import AnalysisSpec, Spec
 from collinear_utils.errors import InputError, NotebookError
-
-_NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "COLUMN"}
-READING: dict[str, dict[str, Any]] = {
-    "sheet": {"help": "a workbook's sheet, by name or position (default: the fullest)"},
-    "decimal": {"choices": [".", ","], "metavar": "MARK", "help": "the decimal mark: . or ,"},
-    "missing": _NAMES | {"metavar": "TEXT", "help": "further spellings of a missing value"},
-    "dates": {"choices": ["dmy", "mdy"], "help": "the order in dates such as 01/02/2024"},
-    "encoding": {"help": "a text file's encoding, if not Unicode or Western Windows"},
-    "delimiter": {"help": "the character between a text file's cells"},
-    "exact_labels": {"action": "store_true", "help": "keep labels apart that differ only in case"},
-}
-COLUMNS: dict[str, dict[str, Any]] = {
-    "predictors": _NAMES | {"help": "use only these"},
-    "exclude": _NAMES | {"help": "leave these out"},
-    "categorical": _NAMES | {"help": "treat these as labels, even if they are numbers"},
-}
-ANALYSIS: dict[str, dict[str, Any]] = {
-    "keep": _NAMES | {"help": "terms that no method may drop"},
-    "ordered": {"action": "store_true", "help": "the predictors have an order, as spectra do"},
-    "groups": {"metavar": "COLUMN", "help": "keep rows that share this column in one fold"},
-    "time": {"metavar": "COLUMN", "help": "always predict later rows from earlier ones"},
-    "folds": {"help": "how many folds (default: 10)"},
-    "seed": {"help": "for folds, resampling and simulation (default: 0)"},
-}
+from collinear_utils.options import options_of
+from collinear_utils.reading.options import ReadOptions
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -55,14 +34,19 @@ def _parser() -> argparse.ArgumentParser:
     report = command(_report, "write a report on your own table")
     diagnose = command(_diagnose, "print which predictors are tangled", out=False)
     diagnose.add_argument("--json", action="store_true", help="print JSON")
-    for sub, options in [(report, COLUMNS | ANALYSIS), (diagnose, COLUMNS)]:
+    for sub, options in [(report, AnalysisSpec), (diagnose, Spec)]:
         sub.add_argument("file", help="a text table, workbook, or Parquet, SPSS, Stata or SAS file")
         sub.add_argument("--target", metavar="COLUMN", help="the response")
         sub.add_argument("--formula", help="such as 'y ~ a + log(b) + a:c'")
-        for title, group in [("the model", options), ("only where a file is ambiguous", READING)]:
+        for title, group in [
+            ("the model", options),
+            ("only where a file is ambiguous", ReadOptions),
+        ]:
             section = sub.add_argument_group(title)
-            for name, settings in group.items():
-                section.add_argument(f"--{name.replace('_', '-')}", **settings)
+            for name, option in options_of(group).items():
+                default = f" Default: {option.default}." * bool(option.default or name == "seed")
+                flag = f"--{name.replace('_', '-')}"
+                section.add_argument(flag, help=option.help + default, **option.flag)
 
     study = command(_study, "run one study or notebook")
     study.add_argument("name", help="a study's name, or a path ending in .ipynb")
@@ -75,8 +59,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
-    return {name: value for name in names if (value := getattr(arguments, name))}
+def _given(arguments: argparse.Namespace, declaration: type) -> dict[str, Any]:
+    values = {name: getattr(arguments, name) for name in options_of(declaration)}
+    return {
+        name: value for name, value in values.items() if value is not None and value is not False
+    }
 
 
 def _target(arguments: argparse.Namespace) -> str:
@@ -92,17 +79,17 @@ def _target(arguments: argparse.Namespace) -> str:
 def _report(arguments: argparse.Namespace) -> Iterable[object]:
     from collinear_utils.render.report import build_report, find_notebook
 
-    given = _given(arguments, [*READING, *COLUMNS, *ANALYSIS])
+    given = _given(arguments, ReadOptions) | _given(arguments, AnalysisSpec)
     given |= {"file": arguments.file, "target": _target(arguments)}
     return _written(build_report(find_notebook("your_data"), given, arguments.out, "report"))
 
 
 def _diagnose(arguments: argparse.Namespace) -> Iterable[object]:
-    from collinear_utils.api.diagnosis import diagnose
-    from collinear_utils.data.read import read_table
+    from collinear_utils.reading.read import read_table
+    from collinear_utils.results.diagnosis import diagnose
 
-    table = read_table(arguments.file, **_given(arguments, READING))
-    diagnosis = diagnose(table, _target(arguments), **_given(arguments, COLUMNS))
+    table = read_table(arguments.file, **_given(arguments, ReadOptions))
+    diagnosis = diagnose(table, _target(arguments), **_given(arguments, Spec))
     return [json.dumps(diagnosis.to_dict(), indent=1) if arguments.json else diagnosis]
 
 

@@ -6,6 +6,7 @@ from helpers import table
 
 import collinear_utils as cu
 from collinear_utils.display import text
+from collinear_utils.display.equation import equation
 from collinear_utils.display.table import Table, plus_minus
 
 
@@ -88,4 +89,4 @@ def test_large_residual_plot_says_that_it_bins():
 
 
 def test_right_to_left_names_cannot_reorder_an_equation():
-    assert text.equation("y", 0, {"الطول": 2, "b": -3}) == "y = 2.00 الطول\u200e − 3.00 b"
+    assert equation("y", 0, {"الطول": 2, "b": -3}) == "y = 2.00 الطول\u200e − 3.00 b"

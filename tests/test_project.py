@@ -16,25 +16,17 @@ from helpers import ROOT
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 # A layer imports only from itself and from those before it.
 LAYERS = [
-    *("arrays", "errors", "locations", "terms", "data", "linalg", "estimators", "diagnostics"),
-    *("resampling", "simulation", "findings", "display", "api", "studies", "render", "cli"),
+    *("arrays", "errors", "limits", "locations", "options", "terms", "reading", "design", "linalg"),
+    *("estimators", "inference", "diagnostics", "resampling", "display", "results", "studies"),
+    *("render", "cli"),
 ]
 PLOTTING = {"matplotlib", "seaborn"}
 BANNED = dict.fromkeys(LAYERS[: LAYERS.index("display")], PLOTTING) | {
-    "data": PLOTTING | {"linalg", "scipy", "statsmodels"},
-    "linalg": PLOTTING | {"pandas", "data"},
-    "estimators": PLOTTING | {"pandas", "data"},
-    "render": {
-        "data",
-        "linalg",
-        "estimators",
-        "diagnostics",
-        "resampling",
-        "simulation",
-        "findings",
-        "api",
-        "studies",
-    },
+    "reading": PLOTTING | {"scipy", "statsmodels"},
+    "design": PLOTTING | {"scipy", "statsmodels"},
+    "linalg": PLOTTING | {"pandas", "reading", "design"},
+    "estimators": PLOTTING | {"pandas", "reading", "design"},
+    "render": {*LAYERS[LAYERS.index("reading") : LAYERS.index("display")], "results", "studies"},
 }
 
 
@@ -112,7 +104,8 @@ def test_wheel_runs_away_from_the_checkout(wheel):
 
     where = run(
         "-c",
-        "from collinear_utils.data.datasets import *; [*map(load_dataset, DATASETS)]; print(DATA)",
+        "from collinear_utils.reading.datasets import *;"
+        "[*map(load_dataset, DATASETS)]; print(DATA)",
     )
     assert where.startswith(str(wheel[0].resolve()))
     assert len(run("-m", "collinear_utils.cli", "init", "copies").splitlines()) == 9

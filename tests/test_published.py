@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import collinear_utils as cu
-from collinear_utils.data.datasets import load_reference
+from collinear_utils.reading.datasets import load_reference
 from collinear_utils.studies import slides, textbook_tables, thesis, thesis_tables, weather
 from collinear_utils.studies.ledger import slides as slides_ledger
 from collinear_utils.studies.ledger.entry import (

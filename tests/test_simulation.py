@@ -12,8 +12,8 @@ from numpy.testing import assert_allclose
 import collinear_utils as cu
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.linalg.blocks import Blocks
-from collinear_utils.simulation import run
-from collinear_utils.simulation.scenarios import FixedDesignScenario
+from collinear_utils.resampling.simulation import run
+from collinear_utils.resampling.simulation.scenarios import FixedDesignScenario
 from collinear_utils.studies.simulations import ridge_error_check
 from collinear_utils.terms import Terms
 

@@ -1,1 +1,1 @@
-"""One problem's decomposition to numbers."""
+"""VIFs, tangles, influence and verdicts, as data."""

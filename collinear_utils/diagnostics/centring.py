@@ -3,7 +3,7 @@
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
-from collinear_utils.data.design import Design
+from collinear_utils.design.build import Design
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.inflation import adjusted_vifs
 

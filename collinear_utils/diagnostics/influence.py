@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from collinear_utils.arrays import Floats, Ints
-from collinear_utils.data.design import Design
-from collinear_utils.diagnostics.inference import CONFIDENCE
+from collinear_utils.design.build import Design
+from collinear_utils.inference.least_squares import CONFIDENCE
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root

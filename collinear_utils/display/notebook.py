@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
-from collinear_utils.display.blocks import Block, Displayable, Picture, bullets
 from collinear_utils.display.markup import KEY, escape_html
+from collinear_utils.display.parts import Displayable, Part, Picture, bullets
 from collinear_utils.display.table import Format, Table
 
 
@@ -30,14 +30,15 @@ def show(
     *,
     formats: Mapping[str, Format | int] | None = None,
     decimals: int | None = None,
+    statistics: bool = False,
 ) -> None:
     """A DataFrame, a Series or matplotlib axes, with a plain-text caption that reports number; or a
     whole result, with its figures."""
     if isinstance(item, pd.DataFrame | pd.Series):
-        display(Table(pd.DataFrame(item), caption, formats or {}, decimals))
+        display(Table(pd.DataFrame(item), caption, formats or {}, decimals, statistics))
     elif isinstance(item, Displayable | Iterator | Table):
-        _show_blocks(
-            item.blocks()
+        _show_parts(
+            item.parts()
             if isinstance(item, Displayable)
             else [item]
             if isinstance(item, Table)
@@ -47,14 +48,14 @@ def show(
         _show_figure(item, caption)
 
 
-def _show_blocks(blocks: Iterable[Block]) -> None:
-    for block in blocks:
-        if isinstance(block, Picture):
-            _show_figure(block.draw(), block.caption)
-        elif isinstance(block, Table):
-            display(block)
+def _show_parts(parts: Iterable[Part]) -> None:
+    for part in parts:
+        if isinstance(part, Picture):
+            _show_figure(part.draw(), part.caption)
+        elif isinstance(part, Table):
+            display(part)
         else:
-            say(block)
+            say(part)
 
 
 def _show_figure(axes: Any, caption: str) -> None:

@@ -70,6 +70,7 @@ class Table:
     caption: str = ""
     formats: Mapping[str, Format | int] = field(default_factory=dict)
     decimals: int | None = None
+    statistics: bool = True  # whether names such as `low` and `change` have this package's meaning
 
     def _cells(self, name: Any, values: pd.Series, *, ours: bool) -> list[str]:
         style = self.formats.get(name, FORMATS.get(name) if ours else None)
@@ -93,7 +94,8 @@ class Table:
                     for i, label in enumerate(labels)
                 ]
                 columns.append((_heading(name or ""), cells, False))
-        ours = frame.columns.name is None  # named columns are data, such as terms or methods
+        # Named columns are data, such as terms or methods.
+        ours = self.statistics and frame.columns.name is None
         for name, values in frame.items():
             if ours and str(name).endswith("_se") and str(name)[:-3] in frame:
                 continue

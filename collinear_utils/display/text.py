@@ -1,11 +1,10 @@
 """Numbers and names as they appear in prose. Sentences are Markdown."""
 
 import math
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import accumulate
 
-from collinear_utils.display.markup import code, left_to_right
+from collinear_utils.display.markup import code
 from collinear_utils.estimators.catalogue import CATALOGUE, label_of
 
 MINUS = "−"
@@ -80,23 +79,3 @@ def method_name(method: str) -> str:
     label = label_of(method)
     words = label if label.isupper() else label[0].lower() + label[1:]
     return f"the {words}" if words.endswith(("lasso", "net")) else words
-
-
-def equation(
-    left: str,
-    intercept: float,
-    weights: Mapping[str, float],
-    *,
-    digits: int = 3,
-    sign: str = "=",
-    most: int = sys.maxsize,
-) -> str:
-    """Plain text; wrap it in `code` for prose."""
-    terms = [(weight, f" {left_to_right(name)}") for name, weight in weights.items() if weight != 0]
-    shown = [(intercept, "")] * (intercept != 0 or not terms) + terms[:most]
-    text = "".join(
-        f" {MINUS if weight < 0 else '+'} {number(abs(weight), digits)}{name}"
-        for weight, name in shown
-    )
-    more = f" + {count(len(terms) - most, 'more term')}" if len(terms) > most else ""
-    return f"{left_to_right(left)} {sign} {MINUS * (shown[0][0] < 0)}{text[3:]}{more}"

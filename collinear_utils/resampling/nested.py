@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
-from collinear_utils.data.design import Design
+from collinear_utils.design.build import Design
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.resampling.splits import Splits, Validation

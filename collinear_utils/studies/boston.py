@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from collinear_utils.api.diagnosis import diagnose
-from collinear_utils.api.fitting import fit
 from collinear_utils.errors import check_number
+from collinear_utils.results.diagnosis import diagnose
+from collinear_utils.results.fitting import fit
 
 
 def unshuffled(rows: int, folds: int = 5) -> np.ndarray:

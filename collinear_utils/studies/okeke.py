@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collinear_utils.api.comparison import compare
-from collinear_utils.api.fitting import fit
-from collinear_utils.data.datasets import load_dataset
+from collinear_utils.reading.datasets import load_dataset
+from collinear_utils.results.comparison import compare
+from collinear_utils.results.fitting import fit
 
 Rules = Mapping[str, Mapping[str, Any]]
 TARGET = "response"

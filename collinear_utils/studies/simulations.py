@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from collinear_utils.api.simulation import simulate
 from collinear_utils.arrays import Floats
-from collinear_utils.diagnostics.shrinkage import exact_ridge_error
+from collinear_utils.diagnostics.thresholds import CLEAR_Z
 from collinear_utils.display.plots.methods import plot_ratios
 from collinear_utils.display.plots.style import log_axis, panels, styled
 from collinear_utils.display.text import listing, method_name, percent
 from collinear_utils.estimators.ridge import Ridge
-from collinear_utils.findings.thresholds import CLEAR_Z
+from collinear_utils.inference.shrinkage import exact_ridge_error
 from collinear_utils.linalg.blocks import Blocks
-from collinear_utils.simulation.run import run_replicates
-from collinear_utils.simulation.scenarios import FixedDesignScenario
-from collinear_utils.simulation.summary import by_method
+from collinear_utils.resampling.simulation.run import run_replicates
+from collinear_utils.resampling.simulation.scenarios import FixedDesignScenario
+from collinear_utils.resampling.simulation.summary import by_method
+from collinear_utils.results.simulation import simulate
 from collinear_utils.terms import Terms
 
 MATERIAL = 0.02  # a smaller change in MSE is called a tie, however precisely it is measured

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collinear_utils.api.diagnosis import CONVENTIONS, Diagnosis
 from collinear_utils.display.text import fixed
+from collinear_utils.results.diagnosis import CONVENTIONS, Diagnosis
 
 
 def side_by_side(items: Mapping[Any, Any], value: Callable[[Any], Any], name: str) -> pd.DataFrame:

@@ -9,9 +9,9 @@ from sklearn.linear_model import LassoCV, RidgeCV
 from sklearn.model_selection import train_test_split
 from statsmodels.stats.stattools import omni_normtest
 
-from collinear_utils.api.diagnosis import diagnose
-from collinear_utils.api.fitting import fit
-from collinear_utils.data.datasets import load_dataset, load_reference
+from collinear_utils.reading.datasets import load_dataset, load_reference
+from collinear_utils.results.diagnosis import diagnose
+from collinear_utils.results.fitting import fit
 from collinear_utils.studies.published import Cells, as_cells, published
 from collinear_utils.studies.thesis import glmnet_floor, glmnet_lasso_grid
 

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.arrays import Floats
-from collinear_utils.data.columns import find_columns
-from collinear_utils.data.datasets import load_dataset, load_reference
+from collinear_utils.design.columns import find_columns
 from collinear_utils.errors import InputError, check_count, check_number
-from collinear_utils.simulation.scenarios import NormalScenario
+from collinear_utils.reading.datasets import load_dataset, load_reference
+from collinear_utils.resampling.simulation.scenarios import NormalScenario
 
 SIZES = (25, 50, 200, 1000)
 PREDICTOR_CORRELATIONS = (0.935, 0.894, 0.912, 0.938, 0.875, 0.914)  # the upper triangle, by row

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collinear_utils.api.diagnosis import diagnose
-from collinear_utils.api.fitting import fit
+from collinear_utils.results.diagnosis import diagnose
+from collinear_utils.results.fitting import fit
 from collinear_utils.studies.published import Cells, as_cells, published
 from collinear_utils.studies.thesis import (
     SIZES,

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from collinear_utils.data.columns import as_numbers, find_column, find_columns
-from collinear_utils.data.dates import parse_dates
+from collinear_utils.design.columns import as_numbers, find_column, find_columns
 from collinear_utils.errors import InputError
+from collinear_utils.reading.dates import parse_dates
 
 FEWEST_DAYS = 25  # a month with fewer would have a misleadingly small total
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from collinear_utils.data.datasets import load_dataset
-from collinear_utils.data.read import read_table
+from collinear_utils.reading.datasets import load_dataset
+from collinear_utils.reading.read import read_table
 
 
 def load(file: str, example: str = "seatpos", **options: Any) -> tuple[pd.DataFrame, str]:

@@ -11,10 +11,10 @@ from matplotlib.patches import Rectangle
 from scipy.special import ndtri
 
 from collinear_utils.arrays import Floats
+from collinear_utils.diagnostics.thresholds import HIGH_VIF, NOTABLE_VIF
 from collinear_utils.display.markup import plot_label
 from collinear_utils.display.plots import style
 from collinear_utils.display.text import fixed
-from collinear_utils.findings.thresholds import HIGH_VIF, NOTABLE_VIF
 
 MOST_POINTS = 2_000
 MOST_BARS = 25

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from collinear_utils.diagnostics.residuals import ResidualChecks
-from collinear_utils.display.blocks import bullets
 from collinear_utils.display.markup import code_block
+from collinear_utils.display.parts import bullets
 from collinear_utils.display.text import count, fixed, listing, number, p_is, percent
 
 CHECK_LEVEL = 0.01

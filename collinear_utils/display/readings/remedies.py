@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from collinear_utils.display.blocks import Block
+from collinear_utils.diagnostics.thresholds import CLEAR_Z
+from collinear_utils.display.parts import Part
 from collinear_utils.display.table import Table
 from collinear_utils.display.text import count, listing, method_name, number, percent
-from collinear_utils.findings.advice import LEAST_GAIN, Advice
-from collinear_utils.findings.thresholds import CLEAR_Z
+from collinear_utils.resampling.advice import LEAST_GAIN, Advice
 
 MOST_SELECTED = 15
 
@@ -52,7 +52,7 @@ def recommendation(advice: Advice, table: pd.DataFrame) -> str:
     return words
 
 
-def selection_blocks(terms: pd.DataFrame, groups: pd.Series, draws: int) -> Iterator[Block]:
+def selection_parts(terms: pd.DataFrame, groups: pd.Series, draws: int) -> Iterator[Part]:
     """`terms` has each term's `selection_rate` and `group`; `groups` the rate for any member."""
     if terms["selection_rate"].min() >= 0.95:
         yield f"The lasso keeps every predictor in at least 95% of {draws} bootstrap samples."
@@ -105,7 +105,7 @@ def recovery_summary(recovery: pd.DataFrame) -> str:
     )
 
 
-def recovery_blocks(recovery: pd.DataFrame, reps: int) -> Iterator[Block]:
+def recovery_parts(recovery: pd.DataFrame, reps: int) -> Iterator[Part]:
     yield recovery_summary(recovery)
     columns: dict[str, pd.Series] = {}
     for truth in recovery.index.unique("truth"):

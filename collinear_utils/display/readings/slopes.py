@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from collinear_utils.data.design import Design
-from collinear_utils.display.blocks import Block, bullets
+from collinear_utils.design.build import Design
+from collinear_utils.diagnostics.signs import Signs
+from collinear_utils.diagnostics.thresholds import HIGH_VIF, SIGNIFICANCE
+from collinear_utils.diagnostics.trust import PRECISION, GroupEffect
 from collinear_utils.display.markup import code
+from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.readings.tangles import MOST_GROUPS
 from collinear_utils.display.table import Table
 from collinear_utils.display.text import listing, names, number, p_is
-from collinear_utils.findings.signs import Signs
-from collinear_utils.findings.thresholds import HIGH_VIF, SIGNIFICANCE
-from collinear_utils.findings.trust import PRECISION, GroupEffect
 
 MOST_SLOPES = 30
 MEANINGS = {
@@ -49,7 +49,7 @@ def trust_summary(trust: pd.DataFrame) -> str:
     return " ".join(none + sentences)
 
 
-def trust_blocks(trust: pd.DataFrame, signs: Signs, basis: str) -> Iterator[Block]:
+def trust_parts(trust: pd.DataFrame, signs: Signs, basis: str) -> Iterator[Part]:
     """`basis` says where the intervals come from."""
     yield trust_summary(trust)
     if (trust["verdict"] == "not identified").all():
@@ -107,7 +107,7 @@ def effect_sentence(effect: GroupEffect, response: str) -> str:
     )
 
 
-def effect_blocks(effects: Sequence[GroupEffect], design: Design) -> Iterator[Block]:
+def effect_parts(effects: Sequence[GroupEffect], design: Design) -> Iterator[Part]:
     response, rows, numbers = design.response, len(design.y), set(design.terms.names)
     if np.isnan([[effect.low, effect.test.f] for effect in effects]).all():
         yield "OLS leaves no residual error here, so no group can be tested or given an interval."
@@ -144,7 +144,7 @@ def effect_blocks(effects: Sequence[GroupEffect], design: Design) -> Iterator[Bl
 
 def explaining_advice(
     effects: Sequence[GroupEffect], kinds: Sequence[str], *, usable_ols: bool
-) -> Iterator[Block]:
+) -> Iterator[Part]:
     if not usable_ols:
         yield (
             "**To explain:** these data cannot give separate effects with margins of error. Choose "

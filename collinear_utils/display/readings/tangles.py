@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from collinear_utils.data.design import Design
+from collinear_utils.design.build import Design
+from collinear_utils.diagnostics.groups import SHORT_EQUATION, Group, Relation
 from collinear_utils.diagnostics.influence import InfluentialRows
-from collinear_utils.display.blocks import Block, bullets
+from collinear_utils.diagnostics.thresholds import NOTABLE_VIF
+from collinear_utils.display.equation import equation
 from collinear_utils.display.markup import code
+from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.table import Table
-from collinear_utils.display.text import count, equation, listing, names, near_one, number
-from collinear_utils.findings.groups import SHORT_EQUATION, Group, Relation
-from collinear_utils.findings.thresholds import NOTABLE_VIF
+from collinear_utils.display.text import count, listing, names, near_one, number
 
 MOST_GROUPS = 8
 MOST_RELATIONS = 3
@@ -89,7 +90,7 @@ def _relation(relation: Relation) -> str:
     return f"{code(line)} ({fit}). {KINDS[relation.kind]}".strip()
 
 
-def describe_groups(groups: Sequence[Group]) -> Iterator[Block]:
+def describe_groups(groups: Sequence[Group]) -> Iterator[Part]:
     for group in groups[:MOST_GROUPS]:
         centring = ""
         if group.centred_vif is not None:
@@ -119,9 +120,9 @@ def picture_caption(columns: int) -> str:
     return f"Correlations between the predictors. Each outlined block is a tangled group.{thinned}"
 
 
-def vif_blocks(
+def vif_parts(
     table: pd.DataFrame, groups: Sequence[Group], rows: InfluentialRows | None
-) -> Iterator[Block]:
+) -> Iterator[Part]:
     group_of = {member: group.name for group in groups for member in group.members}
     notable = table[(table["vif"] >= NOTABLE_VIF) | table.index.isin(group_of)]
     shown = (notable if len(notable) else table).nlargest(MOST_VIFS if len(notable) else 5, "vif")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from collinear_utils.data.design import Design
-from collinear_utils.display.blocks import Block, bullets
+from collinear_utils.design.build import Design
+from collinear_utils.design.suspects import missing_codes
 from collinear_utils.display.markup import code, escape_markdown, one_line
+from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.text import count, listing, names, near_one, number
 
 MOST_REASONS = 15
@@ -34,9 +35,7 @@ def restating_warning(design: Design, restating: Mapping[str, float]) -> str:
     )
 
 
-def account(
-    design: Design, restating: Mapping[str, float], codes: Mapping[str, float]
-) -> Iterator[Block]:
+def account(design: Design, restating: Mapping[str, float]) -> Iterator[Part]:
     left_out, used = design.left_out, len(design.y)
     yield (
         f"The response is {code(design.response)}. The analysis uses "
@@ -74,7 +73,7 @@ def account(
     points += [
         f"**Check:** {code(name)} has the value {number(value, 2)}, far from all its others. If "
         "that stands for a missing value, say so with `--missing`."
-        for name, value in codes.items()
+        for name, value in missing_codes(design).items()
     ]
     yield bullets(points)
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from collinear_utils.api.diagnosis import diagnose
-from collinear_utils.api.fitting import fit
-from collinear_utils.data.datasets import load_dataset
 from collinear_utils.display.text import fixed, number
+from collinear_utils.reading.datasets import load_dataset
+from collinear_utils.results.diagnosis import diagnose
+from collinear_utils.results.fitting import fit
 from collinear_utils.studies.ledger.entry import Checker, Entry
 from collinear_utils.studies.published import published
 

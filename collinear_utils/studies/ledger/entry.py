@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from collinear_utils.display.blocks import bullets
+from collinear_utils.display.parts import bullets
 from collinear_utils.display.text import count, number
 from collinear_utils.studies.published import Cells, agrees, printed
 

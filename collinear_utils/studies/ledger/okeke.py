@@ -1,7 +1,7 @@
 """Okeke and Okeke's comparison of five methods."""
 
-from collinear_utils.api.diagnosis import diagnose
 from collinear_utils.display.text import listing, number
+from collinear_utils.results.diagnosis import diagnose
 from collinear_utils.studies import okeke
 from collinear_utils.studies.ledger.entry import Checker, Entry
 from collinear_utils.studies.published import Cells, published

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from collinear_utils.api.fitting import fit
-from collinear_utils.api.ridge_choice import ridge_by_vif
 from collinear_utils.display.text import fixed, number
+from collinear_utils.results.fitting import fit
+from collinear_utils.results.ridge_choice import ridge_by_vif
 from collinear_utils.studies import slides
 from collinear_utils.studies.ledger.entry import Checker, Entry, Reading
 from collinear_utils.studies.published import Cells, as_cells, published

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collinear_utils.api.comparison import compare
-from collinear_utils.api.diagnosis import diagnose
-from collinear_utils.api.fitting import fit
-from collinear_utils.data.datasets import load_dataset, load_reference
 from collinear_utils.display.text import fixed, number, percent
+from collinear_utils.reading.datasets import load_dataset, load_reference
+from collinear_utils.results.comparison import compare
+from collinear_utils.results.diagnosis import diagnose
+from collinear_utils.results.fitting import fit
 from collinear_utils.studies.ledger.entry import Checker, Entry, Reading
 from collinear_utils.studies.published import published
 from collinear_utils.studies.textbook_tables import recomputed

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collinear_utils.api.fitting import fit
-from collinear_utils.api.simulation import simulate
+from collinear_utils.diagnostics.thresholds import CLEAR_Z
 from collinear_utils.display.text import fixed, listing, number, percent
-from collinear_utils.findings.thresholds import CLEAR_Z
+from collinear_utils.results.fitting import fit
+from collinear_utils.results.simulation import simulate
 from collinear_utils.studies import thesis_tables as ours
 from collinear_utils.studies.ledger.entry import Checker, Entry, Reading
 from collinear_utils.studies.published import published

@@ -1,0 +1,1 @@
+"""A DataFrame to the numbers that get fitted."""

@@ -1,0 +1,110 @@
+"""Models written as formulas, through formulaic. Only the formula is code, never the data."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from formulaic import Formula
+from formulaic.errors import DataMismatchWarning, FormulaicError
+
+from collinear_utils.arrays import Floats
+from collinear_utils.design.encoding import Column
+from collinear_utils.errors import InputError, unknown
+from collinear_utils.limits import check_model_shape
+from collinear_utils.terms import Terms
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings():
+            warnings.simplefilter("error", DataMismatchWarning)
+            yield
+    except (FormulaicError, DataMismatchWarning, SyntaxError) as error:
+        raise InputError(f"The formula cannot be used: {str(error).splitlines()[0]}") from error
+
+
+@dataclass(frozen=True)
+class ParsedFormula:
+    left: Any
+    right: Any
+
+    @classmethod
+    def parse(cls, text: str, candidates: Sequence[str]) -> Self:
+        """`candidates` are the columns that a dot stands for."""
+        with _plain_errors():
+            context = {"__formulaic_variables_available__": list(candidates)}
+            parsed: Any = Formula.from_spec(text, context=context)
+        if not hasattr(parsed, "lhs") or isinstance(parsed.rhs, tuple) or len(parsed.lhs) != 1:
+            raise InputError(f"Write the formula as one response ~ its predictors, not {text!r}.")
+        if not any(term.degree == 0 for term in parsed.rhs):
+            raise InputError("Models without an intercept are not supported; remove the 0 or -1.")
+        return cls(parsed.lhs, parsed.rhs)
+
+    def expand(self, inputs: Mapping[str, Column]) -> tuple["FormulaExpansion", Floats]:
+        rows = len(next(iter(inputs.values())))
+        widths = (prod(_width(factor, inputs) for factor in term.factors) for term in self.right)
+        check_model_shape(rows, sum(widths) - 1)  # before a product of factors fills the memory
+        matrix = _materialise(self.right, inputs)
+        return FormulaExpansion(matrix.model_spec), np.asarray(matrix, float)[:, 1:]
+
+    def response(self, inputs: Mapping[str, Column]) -> tuple[str, Floats]:
+        matrix = _materialise(self.left, inputs)
+        if matrix.shape[1] != 1:
+            raise InputError("The left of the formula must be one numeric response.")
+        return str(self.left[0]), np.asarray(matrix, float)[:, 0]
+
+
+def columns_used(side: Any, columns: Sequence[str]) -> list[str]:
+    """The table's columns that one side of a formula uses."""
+    used: set[str] = set()
+    for factor in {factor for term in side for factor in term.factors}:
+        if factor.eval_method.value == "lookup":
+            used.add(factor.expr)
+        else:
+            with _plain_errors():
+                used |= {str(name.root) for name in factor.required_variables} & set(columns)
+    for name in used.difference(columns):
+        raise unknown("column", name, columns)
+    return [name for name in columns if name in used]
+
+
+@dataclass(frozen=True)
+class FormulaExpansion:
+    spec: Any
+
+    @property
+    def terms(self) -> Terms:
+        spans = {
+            _plain(term): len(at) for term, at in self.spec.term_indices.items() if term.degree
+        }
+        spans = {name: width for name, width in spans.items() if width}
+        return Terms(tuple(spans), np.array(list(spans.values()), np.int64))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(name.replace("[T.", "[") for name in self.spec.column_names[1:])
+
+    def matrix(self, inputs: Mapping[str, Column]) -> Floats:
+        return np.asarray(_materialise(self.spec, inputs), float)[:, 1:]
+
+
+def _width(factor: Any, inputs: Mapping[str, Column]) -> int:
+    """The fewest columns that one factor of a term takes."""
+    name = factor.expr[2:-1].strip("`") if factor.expr.startswith("C(") else factor.expr
+    labelled = name in inputs and (name != factor.expr or isinstance(inputs[name], pd.Categorical))
+    return len(pd.unique(inputs[name])) - 1 if labelled else 1
+
+
+def _plain(term: Any) -> str:
+    return ":".join(factor.expr for factor in term.factors)
+
+
+def _materialise(spec: Any, inputs: Mapping[str, Column]) -> Any:
+    with _plain_errors():
+        return spec.get_model_matrix(pd.DataFrame(inputs), na_action="ignore", output="numpy")

@@ -1,0 +1,108 @@
+"""Which columns a request asks for, and an account of what is left out."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from collinear_utils.design.columns import (
+    find_column,
+    find_columns,
+    needs_screening,
+    reason_to_set_aside,
+)
+from collinear_utils.design.spec import Names
+from collinear_utils.errors import InputError
+
+if TYPE_CHECKING:
+    from collinear_utils.design.formula import ParsedFormula
+
+
+@dataclass
+class LeftOut:
+    total_rows: int
+    notes: list[str]  # from reading the file
+    rows: dict[tuple[str, str], int] = field(default_factory=dict)  # (why, column): how many
+    columns: dict[str, str] = field(default_factory=dict)  # name: why
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = [
+            {"reason": why, "column": name or None, "rows": n}
+            for (why, name), n in self.rows.items()
+        ]
+        return {"rows_left_out": rows, "columns_left_out": self.columns, "notes": self.notes}
+
+
+@dataclass(frozen=True)
+class Selection:
+    outcomes: list[str]  # the columns that the response is made from
+    predictors: list[str]
+    optional: list[str]  # the predictors that nobody asked for by name
+    formula: str | None = None
+    dot: Sequence[str] = ()  # what a dot in the formula stands for
+
+    def parsed_formula(self, available: Sequence[str]) -> "ParsedFormula | None":
+        if self.formula is None:
+            return None
+        from collinear_utils.design.formula import ParsedFormula
+
+        return ParsedFormula.parse(self.formula, [n for n in self.dot if n in available])
+
+
+def select_columns(
+    data: pd.DataFrame,
+    target: Hashable,
+    predictors: Names | None,
+    excluded: Sequence[str],
+    factors: Sequence[str],
+    left_out: LeftOut,
+) -> Selection:
+    names = data.columns.tolist()
+    left_out.columns |= dict.fromkeys(excluded, "you excluded it")
+    if isinstance(target, str) and "~" in target and target not in names:
+        if predictors is not None:
+            raise InputError("Give either a formula or a list of predictors, not both.")
+        selection = _from_formula(data, target, factors, left_out)
+    elif predictors is None:
+        outcomes = [find_column(target, names)]
+        screened = _screen(data, outcomes, factors, left_out)
+        selection = Selection(outcomes, screened, screened)
+    else:
+        named = [name for name in find_columns(predictors, names) if name not in excluded]
+        selection = Selection([find_column(target, names)], named, [])
+    if both := set(selection.outcomes).intersection(selection.predictors):
+        raise InputError(f"{both.pop()!r} is the response, so it cannot also be a predictor.")
+    used = {*selection.outcomes, *selection.predictors}
+    reasons = {n: left_out.columns.get(n, "you did not choose it") for n in names if n not in used}
+    left_out.columns = reasons
+    return selection
+
+
+def _screen(
+    data: pd.DataFrame, outcomes: Sequence[str], factors: Sequence[str], left_out: LeftOut
+) -> list[str]:
+    chosen = []
+    for name, dtype in zip(data.columns.tolist(), data.dtypes.tolist(), strict=True):
+        if name in outcomes or name in left_out.columns:
+            continue
+        suspect = name not in factors and needs_screening(name, dtype)
+        if suspect and (reason := reason_to_set_aside(name, data[name])):
+            left_out.columns[name] = reason
+        else:
+            chosen.append(name)
+    return chosen
+
+
+def _from_formula(
+    data: pd.DataFrame, text: str, factors: Sequence[str], left_out: LeftOut
+) -> Selection:
+    from collinear_utils.design.formula import ParsedFormula, columns_used
+
+    names = data.columns.tolist()
+    explicit = ParsedFormula.parse(text, [])
+    outcomes, named = columns_used(explicit.left, names), columns_used(explicit.right, names)
+    candidates = _screen(data, outcomes, factors, left_out)
+    predictors = columns_used(ParsedFormula.parse(text, candidates).right, names)
+    optional = [name for name in predictors if name not in named]
+    return Selection(outcomes, predictors, optional, text, candidates)

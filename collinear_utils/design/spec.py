@@ -1,0 +1,72 @@
+"""The options that define a model and its validation."""
+
+from collections.abc import Hashable, Iterable
+from typing import Annotated, Any, TypedDict
+
+from collinear_utils.options import COLUMN, COLUMNS, SWITCH, Option
+
+Names = Hashable | Iterable[Hashable]
+ERRORS = ("robust", "classical")
+
+
+class Spec(TypedDict, total=False):
+    predictors: Annotated[Names | None, Option("Use only these columns.", None, COLUMNS)]
+    exclude: Annotated[Names, Option("Leave these columns out.", (), COLUMNS)]
+    categorical: Annotated[
+        Names, Option("Treat these columns as labels, even if they are numbers.", (), COLUMNS)
+    ]
+    groups: Annotated[
+        Hashable | None,
+        Option(
+            "Rows that share this column's value are a cluster: errors allow for it, and folds "
+            "keep it whole.",
+            None,
+            COLUMN,
+        ),
+    ]
+    time: Annotated[
+        Hashable | None,
+        Option(
+            "This column orders the rows: errors allow for serial correlation, and later rows are "
+            "predicted from earlier ones.",
+            None,
+            COLUMN,
+        ),
+    ]
+    errors: Annotated[
+        str,
+        Option(
+            "Standard errors: 'robust' to unequal spread, clusters and time, or 'classical', as "
+            "R's lm and statsmodels print them.",
+            "robust",
+            {"choices": ERRORS},
+        ),
+    ]
+
+
+class ValidatedSpec(Spec, total=False):
+    folds: Annotated[
+        Any,
+        Option(
+            "The folds: a count; in Python also 'loo', 'holdout', 'bootstrap' or row labels.",
+            10,
+        ),
+    ]
+    seed: Annotated[int, Option("For folds, resampling and simulation.", 0)]
+
+
+class AnalysisSpec(ValidatedSpec, total=False):
+    keep: Annotated[
+        Names,
+        Option(
+            "Terms that no method may drop. The lassos cannot promise that, so they sit out.",
+            (),
+            COLUMNS,
+        ),
+    ]
+    ordered: Annotated[
+        bool,
+        Option(
+            "The predictors have an order, as wavelengths do: add the fused lasso.", False, SWITCH
+        ),
+    ]

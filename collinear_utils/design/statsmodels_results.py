@@ -1,0 +1,37 @@
+"""The design behind a fitted statsmodels OLS result."""
+
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from collinear_utils.design.build import Design, build_design
+from collinear_utils.errors import InputError
+from collinear_utils.terms import Terms
+
+
+def design_from_result(result: Any) -> Design:
+    model = result.model
+    if type(model).__name__ != "OLS":
+        raise InputError(
+            f"Only statsmodels' OLS results can be diagnosed, not {type(model).__name__}."
+        )
+    if not model.k_constant:
+        raise InputError("The model has no intercept. Refit it with one, or pass the DataFrame.")
+    table = pd.DataFrame(model.exog, columns=model.exog_names)
+    columns = table.columns[np.ptp(model.exog, axis=0) > 0].tolist()
+    table[model.endog_names] = model.endog
+    design = build_design(
+        table[[*columns, model.endog_names]], model.endog_names, predictors=columns
+    )
+
+    spec = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
+    owner = {
+        column: term.name() if hasattr(term, "name") else str(term)  # patsy's, or formulaic's
+        for term, span in (spec.term_slices.items() if spec else ())
+        for column in model.exog_names[span]
+    }
+    runs = {name: len(list(run)) for name, run in groupby(owner.get(c, c) for c in design.columns)}
+    return replace(design, terms=Terms(tuple(runs), np.array(list(runs.values()), np.int64)))

@@ -1,0 +1,108 @@
+"""Tangled groups in the user's own names and units, and what kind each is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from collinear_utils.arrays import Floats
+from collinear_utils.design.build import Design
+from collinear_utils.diagnostics.centring import vif_after_centring
+from collinear_utils.diagnostics.dependencies import Dependency, find_tangles
+from collinear_utils.diagnostics.thresholds import NOTABLE_VIF
+from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.inflation import adjusted_vifs
+
+SHORT_EQUATION = 6
+
+
+@dataclass(frozen=True)
+class Relation:
+    """column = intercept + sum of weights, with this R^2."""
+
+    column: str
+    intercept: float
+    weights: dict[str, float]
+    r_squared: float
+    exact: bool
+    kind: str  # "duplicate", "units", "dummy_trap", "overlap", "exact" or "near"
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    members: list[str]
+    relations: list[Relation]  # tightest first
+    largest_vif: float
+    centred_vif: float | None  # the same once powers and products are centred, if there are any
+
+    @property
+    def kind(self) -> str:
+        """The tightest relation's kind, or "structural" if centring removes the collinearity."""
+        structural = self.centred_vif is not None and self.centred_vif < NOTABLE_VIF
+        return "structural" if structural else self.relations[0].kind
+
+
+def find_groups(design: Design, problem: Decomposition) -> list[Group]:
+    vifs = adjusted_vifs(problem)
+    return [
+        Group(
+            name=_letters(position),
+            members=[design.terms.names[term] for term in tangle.terms],
+            relations=[_relation(design, problem, each) for each in tangle.dependencies],
+            largest_vif=float(vifs[tangle.terms].max()),
+            centred_vif=vif_after_centring(design, tangle.terms),
+        )
+        for position, tangle in enumerate(find_tangles(problem, vifs, NOTABLE_VIF))
+    ]
+
+
+def _letters(position: int) -> str:
+    return (_letters(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)
+
+
+def _relation(design: Design, problem: Decomposition, found: Dependency) -> Relation:
+    mean, scale = problem.mean[0], problem.scale[0]
+    weights = found.weights * scale[found.column] / scale[found.partners]
+    intercept = mean[found.column] - weights @ mean[found.partners]
+    if abs(intercept) < 1e-9 * (abs(mean[found.column]) + scale[found.column]):
+        intercept = 0.0
+    exact, alone = found.unexplained == 0, len(weights) == 1
+    indicators = np.isin(design.x[:1000, list(found.columns)], (0, 1)).all()
+    unchanged = alone and abs(weights[0] - 1) < 0.01
+    of_factor = design.terms.widths[design.terms.of_column[list(found.columns)]].max() > 1
+    if of_factor:
+        kind = "overlap" if exact else "near"
+    elif exact and unchanged and intercept == 0 and abs(weights[0] - 1) < 1e-9:
+        kind = "duplicate"
+    elif exact and indicators and np.allclose([intercept, *-weights], 1):
+        kind = "dummy_trap"
+    elif alone and not indicators and (exact or _is_conversion(design, found, unchanged)):
+        kind = "units"
+    else:
+        kind = "exact" if exact else "near"
+    names = [design.columns[partner] for partner in found.partners]
+    # A long equation gets cut short, so its largest parts come first.
+    order = np.argsort(-np.abs(found.weights) * (len(names) > SHORT_EQUATION), kind="stable")
+    return Relation(
+        design.columns[found.column],
+        float(intercept),
+        {names[i]: float(weights[i]) for i in order},
+        1 - found.unexplained,
+        exact,
+        kind,
+    )
+
+
+def _is_conversion(design: Design, found: Dependency, unchanged: bool) -> bool:
+    """Whether two columns differ by no more than the rounding of their stored decimals."""
+    pair = design.x[:2000, [found.column, found.partners[0]]]
+    steps = np.array([_last_decimal(values) for values in pair.T])
+    rounding = ((steps / pair.std(axis=0).clip(1e-300)) ** 2).sum() / 12
+    return not unchanged and found.unexplained <= min(2 * rounding, 0.01)
+
+
+def _last_decimal(values: Floats) -> float:
+    for decimals in range(13):
+        if (np.round(values, decimals) == values).all():
+            return 10.0**-decimals
+    return 0.0

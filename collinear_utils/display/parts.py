@@ -1,0 +1,58 @@
+"""What a result shows: a sequence of sentences, tables and figures."""
+
+import re
+import shutil
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from collinear_utils.display.table import Table
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure, drawn only if it is shown."""
+
+    draw: Callable[[], Any]
+    caption: str
+
+
+Part = str | Table | Picture
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def as_terminal_text(parts: Iterable[Part]) -> str:
+    width = min(shutil.get_terminal_size().columns, 100)
+
+    def wrapped(markdown: str) -> str:
+        # Bold markers go; code spans, which hold users' names, stay as they are.
+        plain = re.sub(r"((`+).*?\2)|\*\*", lambda match: match[1] or "", markdown)
+        return "\n".join(
+            textwrap.fill(line, width, subsequent_indent="  " * line.startswith("- "))
+            for line in plain.split("\n")
+        )
+
+    shown = [part for part in parts if part and not isinstance(part, Picture)]
+    return "\n\n".join(wrapped(b) if isinstance(b, str) else repr(b) for b in shown)
+
+
+class Displayable(ABC):
+    """Displays by itself, in a notebook and in a terminal."""
+
+    @abstractmethod
+    def parts(self) -> Iterable[Part]: ...
+
+    def __repr__(self) -> str:
+        return as_terminal_text(self.parts())
+
+    def _repr_html_(self) -> str:
+        import mistune
+
+        markdown = mistune.create_markdown(escape=True)
+        shown = [part for part in self.parts() if not isinstance(part, Picture)]
+        return "".join(str(markdown(b)) if isinstance(b, str) else b._repr_html_() for b in shown)

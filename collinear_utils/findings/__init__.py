@@ -1,1 +1,0 @@
-"""Thresholds, verdicts and advice, as data."""

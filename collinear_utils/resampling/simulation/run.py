@@ -1,0 +1,93 @@
+"""Runs a scenario's replicates, in chunks that do not depend on who runs them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from collinear_utils.arrays import Floats
+from collinear_utils.errors import InputError
+from collinear_utils.estimators.base import Estimator
+from collinear_utils.resampling.simulation.scenarios import Scenario
+from collinear_utils.resampling.splits import leave_out
+from collinear_utils.resampling.tuning import Training, tune
+
+MOST_PER_CHUNK = 100
+CELLS_PER_CHUNK = 200_000
+QUIET_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Replicates:
+    truth: Floats  # (replicates, p)
+    coef: Floats  # (replicates, methods, p)
+    excess_error: Floats  # (replicates, methods): prediction MSE above the noise variance
+    training_error: Floats  # (replicates, methods)
+
+
+def run_chunk(
+    scenario: Scenario, estimators: Sequence[Estimator], count: int, seed: np.random.SeedSequence
+) -> tuple[Floats, ...]:
+    keep_rows = any(estimator.needs_rows for estimator in estimators)
+    blocks, truth = scenario.draw(count, np.random.default_rng(seed), keep_rows=keep_rows)
+    training = Training(blocks, partial(leave_out, np.arange(len(blocks.sizes))))
+    results = []
+    for estimator in estimators:
+        slopes = tune(estimator, training).slopes
+        scores = scenario.score(training.whole, slopes, truth)
+        results.append((*scores, training.whole.mean_squared_error(slopes)))
+    return truth, *(np.stack(parts, axis=1) for parts in zip(*results, strict=True))
+
+
+def run_replicates(
+    scenario: Scenario,
+    estimators: Sequence[Estimator],
+    reps: int,
+    seed: int,
+    *,
+    workers: int = 1,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> Replicates:
+    size = int(np.clip(CELLS_PER_CHUNK // scenario.cells, 1, MOST_PER_CHUNK))
+    counts = [min(size, reps - start) for start in range(0, reps, size)]
+    seeds = np.random.SeedSequence(seed).spawn(len(counts))
+    jobs = (
+        delayed(run_chunk)(scenario, estimators, *job) for job in zip(counts, seeds, strict=True)
+    )
+    bar = tqdm(
+        total=reps, unit=" replicates", delay=QUIET_SECONDS, leave=False, disable=not progress
+    )
+    chunks = []
+    with _backend(workers, scheduler), bar:
+        for chunk in Parallel(return_as="generator")(jobs):
+            chunks.append(chunk)
+            bar.update(len(chunk[0]))
+    return Replicates(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def _backend(workers: int, scheduler: str | None) -> Iterator[None]:
+    if scheduler is None:
+        # The kernels release the interpreter lock. Threaded BLAS could change the last digit.
+        with parallel_config("threading", n_jobs=workers), _thread_pools().limit(limits=1):
+            yield
+        return
+    try:
+        from distributed import Client
+
+        client = Client(scheduler, timeout=10)
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask: install this package's `dask` extra.") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answered at {scheduler!r}: {error}") from error
+    with client, parallel_config("dask", n_jobs=-1):
+        yield

@@ -1,0 +1,43 @@
+"""Fits with a penalty."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from collinear_utils.estimators.penalties import penalty_units
+from collinear_utils.inference.shrinkage import lasso_sandwich_se
+from collinear_utils.results.fits import TunedFit
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PenalisedFit(TunedFit):
+    @property
+    def penalty(self) -> float:
+        return self.settings["penalty"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ElasticNetFit(PenalisedFit):
+    """The elastic net, with ridge and the lasso as its special cases."""
+
+    @property
+    def l1_ratio(self) -> float:
+        return self.settings.get("l1_ratio", 1.0)
+
+    @property
+    def penalty_units(self) -> dict[str, dict[str, float]]:
+        """The arguments that give this fit in glmnet, scikit-learn, statsmodels and (ridge) SAS."""
+        deviation = float(self._problem.scale[0, -1])
+        return penalty_units(self.penalty, self.l1_ratio, self.rows_used, deviation)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LassoFit(ElasticNetFit):
+    @property
+    def sandwich_se(self) -> pd.Series:
+        """Tibshirani's approximation, with the error variance of least squares."""
+        problem = self._problem
+        sigma = np.sqrt(problem.residual_variance[0]) if problem.residual_df[0] > 0 else np.nan
+        se = lasso_sandwich_se(problem, self._tuned.slopes[0], self.penalty, sigma)
+        return self._by_column(se, "sandwich_se")

@@ -1,0 +1,177 @@
+"""Ways to choose ridge's k: the rules side by side, and the SAS lecture's procedure."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from collinear_utils.diagnostics.thresholds import HIGH_VIF, NOTABLE_VIF
+from collinear_utils.display import text
+from collinear_utils.display.parts import Displayable, Part
+from collinear_utils.display.table import Table
+from collinear_utils.errors import InputError, check_number
+from collinear_utils.estimators.ridge import inverse_diagonal, penalty_reaching, ridge_vifs
+from collinear_utils.linalg.inflation import term_vifs
+from collinear_utils.results.fitting import fit
+from collinear_utils.results.linear_fits import OlsFit, RidgeFit
+from collinear_utils.terms import Terms
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+RULE_NAMES = {
+    "min": "Cross-validation, minimum",
+    "one_se": "Cross-validation, one SE",
+    "loo": "Leave-one-out",
+    "gcv": "GCV",
+    "hoerl_kennard": "Hoerl-Kennard",
+    "hoerl_kennard_baldwin": "Hoerl-Kennard-Baldwin",
+    "lawless_wang": "Lawless-Wang",
+    "smallest_eigenvalue": "Smallest eigenvalue",
+    "vif": "Target VIF",
+}
+
+
+def ridge_rules(data: pd.DataFrame, target: Hashable, **arguments: Any) -> pd.DataFrame:
+    """Each rule's k on one table. `arguments` go to `fit`; a rule that cannot apply gets NaN."""
+    rows = {"min": _rule_row(fit(data, target, "ridge", **arguments))}  # bad input fails here
+    for rule in list(RULE_NAMES)[1:]:
+        with suppress(InputError):
+            rows[rule] = _rule_row(fit(data, target, "ridge", rule=rule, **arguments))
+    return pd.DataFrame(rows).T.reindex(pd.Index(RULE_NAMES, name="rule"))
+
+
+def _rule_row(ridge: RidgeFit) -> dict[str, float]:
+    return {
+        "k": ridge.penalty,
+        "effective_df": ridge.effective_df,
+        "largest_vif": ridge.vif.max(),
+        "r_squared": ridge.r_squared,
+    }
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class RidgeByVif(Displayable):
+    ols: OlsFit
+    ridge: RidgeFit  # at the k that meets the target, whether or not it is needed
+    threshold: float
+    target_vif: float
+
+    @property
+    def vif(self) -> pd.Series:
+        """Of each column, as PROC REG gives them: a factor's levels count separately."""
+        problem = replace(self.ols._problem, terms=Terms.single(self.ols.design.columns))
+        return self.ols._by_column(term_vifs(problem), "vif")
+
+    @property
+    def uses_ridge(self) -> bool:
+        return bool(self.vif.max() >= self.threshold)
+
+    @property
+    def model(self) -> OlsFit | RidgeFit:
+        return self.ridge if self.uses_ridge else self.ols
+
+    @property
+    def k(self) -> float:
+        return self.ridge.penalty if self.uses_ridge else 0.0
+
+    def k_for(self, vif: float, *, by_diagonal: bool = False) -> float:
+        """The k at which the largest ridge VIF, or diagonal of (R + kI)^-1, falls to `vif`."""
+        measure = inverse_diagonal if by_diagonal else ridge_vifs
+        return float(penalty_reaching(self.ols._problem, vif, measure)[0])
+
+    @property
+    def fit_statistics(self) -> pd.Series:
+        model, mean = self.model, float(self.ols.design.y.mean())
+        df = model.rows_used - 1 - model.rank
+        return pd.Series(
+            {
+                "Root MSE": model.sigma,
+                "Dependent mean": mean,
+                "Coeff var": 100 * model.sigma / mean if mean else np.nan,
+                "R-square": model.r_squared,
+                "Adj R-sq": 1 - (1 - model.r_squared) * (model.rows_used - 1) / df
+                if df
+                else np.nan,
+            }
+        )
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        """PROC REG's parameter table, for OLS."""
+        table = self.ols.table.drop(columns=["low", "high"]).assign(vif=[0.0, *self.vif])
+        table.insert(0, "df", table["se"].notna().astype(int))
+        return table
+
+    @property
+    def outest(self) -> pd.DataFrame:
+        """PROC REG's OUTEST data set: a PARMS row, and a RIDGE row if ridge is used."""
+        response = self.ols.design.response
+        fits: list[tuple[str, float, OlsFit | RidgeFit]] = [("PARMS", np.nan, self.ols)]
+        fits += [("RIDGE", self.k, self.ridge)] if self.uses_ridge else []
+        rows = [
+            ["MODEL1", kind, response, k, np.nan, f.sigma, f.intercept, *f.coef, -1.0]
+            for kind, k, f in fits
+        ]
+        heads = ["_MODEL_", "_TYPE_", "_DEPVAR_", "_RIDGE_", "_PCOMIT_", "_RMSE_", "Intercept"]
+        return pd.DataFrame(
+            rows, columns=pd.Index([*heads, *self.ols.design.columns, response], name="term")
+        )
+
+    def plot_trace(self, ax: "Axes | None" = None) -> "Axes":
+        """The ridge trace, with lines where the largest VIF meets the threshold and target."""
+        from collinear_utils.display.plots.style import reference_line
+
+        ax = self.ridge.plot_path(ax)
+        for vif, side in [(self.threshold, "right"), (self.target_vif, "left")]:
+            if (k := self.k_for(vif)) > 0:
+                reference_line(ax, k, f" VIF {vif:g} ", vertical=True, align=side)
+        return ax
+
+    @property
+    def verdict(self) -> str:
+        largest = f"The largest VIF is {text.number(self.vif.max())}"
+        if not self.uses_ridge:
+            return f"{largest}, under {self.threshold:g}, so the procedure keeps OLS."
+        return (
+            f"{largest}, so the procedure fits ridge at k = {text.number(self.k)}, where the "
+            f"largest ridge VIF is {text.number(self.ridge.vif.max())}."
+        )
+
+    def parts(self) -> Iterator[Part]:
+        yield self.verdict
+        yield Table(
+            self.ols.anova, "Analysis of variance for OLS.", {"SS": _six, "MS": _six, "F": _six}
+        )
+        yield Table(self.estimates, "OLS parameter estimates.", {"estimate": _six})
+        if self.uses_ridge:
+            yield Table(
+                self.ridge.table, "Ridge estimates. Their standard errors leave out the bias."
+            )
+        which = "ridge" if self.uses_ridge else "OLS"
+        yield Table(self.fit_statistics.to_frame().T, f"Fit statistics for {which}.", decimals=5)
+        yield Table(
+            self.outest, "The OUTEST data set.", dict.fromkeys(self.outest.columns[3:], _six)
+        )
+
+
+def _six(value: float) -> str:
+    return "−1" if value == -1 else text.number(value, 6)
+
+
+def ridge_by_vif(
+    data: pd.DataFrame,
+    target: Hashable,
+    *,
+    threshold: float = HIGH_VIF,
+    target_vif: float = NOTABLE_VIF,
+    **arguments: Any,
+) -> RidgeByVif:
+    """OLS if the largest VIF is under `threshold`, or else ridge at the smallest k that brings it
+    to `target_vif`. `arguments` go to `fit`."""
+    check_number("threshold", threshold, 1)
+    ridge = fit(data, target, "ridge", rule="vif", target_vif=target_vif, **arguments)
+    return RidgeByVif(fit(data, target, "ols", **arguments), ridge, threshold, target_vif)

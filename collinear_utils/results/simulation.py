@@ -1,0 +1,96 @@
+"""`simulate`: methods against a known truth."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from collinear_utils.display import text
+from collinear_utils.display.parts import Displayable, Part
+from collinear_utils.display.table import Table
+from collinear_utils.errors import check_count
+from collinear_utils.estimators.catalogue import Methods, label_of, make_estimators
+from collinear_utils.resampling.simulation import summary
+from collinear_utils.resampling.simulation.run import Replicates, run_replicates
+from collinear_utils.resampling.simulation.scenarios import NormalScenario
+from collinear_utils.results.comparison import baseline_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Simulation(Displayable):
+    methods: list[str]
+    scenario: NormalScenario
+    _run: Replicates
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row per method. Ratios are to OLS, or to the first method, on the same replicates."""
+        return summary.by_method(
+            self._run, self.scenario.sigma, self.methods, baseline_of(self.methods)
+        )
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        """Bias, variance, MSE and selection rate, by method and term."""
+        return summary.by_coefficient(self._run, self.methods, self.scenario.terms.names)
+
+    @cached_property
+    def replicates(self) -> pd.DataFrame:
+        """A row for each replicate and method."""
+        names = self.scenario.terms.names
+        return summary.by_replicate(self._run, self.scenario.sigma, self.methods, names)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        from collinear_utils.display.plots.methods import plot_changes
+
+        label = f"Change in slope MSE from {label_of(self.methods[baseline_of(self.methods)])}"
+        table = self.summary
+        return plot_changes(table["coef_mse_ratio"] - 1, table["coef_mse_ratio_se"], label, ax)
+
+    def parts(self) -> Iterator[Part]:
+        shown = self.summary.filter(regex="^(coef_(mse|bias2|variance)|prediction_m..)(_se)?$")
+        replicates = text.count(len(self._run.coef), "replicate")
+        yield Table(shown, f"{replicates} of {self.scenario.n:,} rows, ± one Monte Carlo error.")
+
+
+def simulate(
+    corr: Any,
+    beta: Any,
+    sigma: float = 1.0,
+    n: int = 100,
+    *,
+    reps: int = 1000,
+    methods: Methods = ("ols", "ridge", "lasso"),
+    folds: int = 10,
+    seed: int = 0,
+    workers: int = 1,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> Simulation:
+    """Fit every method to `reps` samples of y = X beta + sigma * noise, X being standard normal
+    with correlations `corr` (a matrix, or one value for all pairs).
+
+    `workers` threads, or the Dask `scheduler` at an address, share the work; neither changes the
+    result. A progress bar appears once a run has taken two seconds.
+    """
+    for name, value, least in [("reps", reps, 2), ("seed", seed, 0), ("workers", workers, 1)]:
+        check_count(name, value, least)
+    scenario, estimators = (
+        NormalScenario.checked(corr, beta, sigma, n, folds),
+        make_estimators(methods),
+    )
+    run = run_replicates(
+        scenario,
+        [*estimators.values()],
+        reps,
+        seed,
+        workers=workers,
+        scheduler=scheduler,
+        progress=progress,
+    )
+    return Simulation(list(estimators), scenario, run)
