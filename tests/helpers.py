@@ -6,7 +6,10 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pandas as pd
+import pypdf
+from bs4 import BeautifulSoup
 
+from collinear_utils.cli import main
 from collinear_utils.estimators.catalogue import CATALOGUE
 
 ROOT = Path(__file__).parent.parent
@@ -38,3 +41,19 @@ def write_notebook(path, *sources, parameters=None):
     path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(v4.new_notebook(cells=cells), path)
     return path
+
+
+def collinear(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+def page(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+def pdf_text(path):
+    return " ".join(" ".join(p.extract_text() for p in pypdf.PdfReader(path).pages).split())
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}

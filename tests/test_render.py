@@ -11,11 +11,9 @@ import numpy as np
 import psutil
 import pypdf
 import pytest
-from bs4 import BeautifulSoup
-from helpers import ROOT, table, write_notebook
+from helpers import ROOT, collinear, contents, page, pdf_text, table, write_notebook
 
 import collinear_utils as cu
-from collinear_utils.cli import main
 from collinear_utils.render.parameters import Parameter, checked
 
 COMMAND = [sys.executable, "-m", "collinear_utils.cli"]
@@ -32,22 +30,6 @@ HOSTILE = [
     "الطول",
     "身高",
 ]
-
-
-def collinear(*arguments):
-    return main([str(argument) for argument in arguments])
-
-
-def page(path):
-    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
-
-
-def pdf_text(path):
-    return " ".join(" ".join(p.extract_text() for p in pypdf.PdfReader(path).pages).split())
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 @pytest.fixture(scope="module")

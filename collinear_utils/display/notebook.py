@@ -2,14 +2,17 @@
 
 import hashlib
 import io
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from IPython.display import display
 
 from collinear_utils.display.markup import KEY, escape_html
-from collinear_utils.display.parts import Displayable, Part, Picture, bullets
+from collinear_utils.display.parts import Displayable, Picture, bullets
 from collinear_utils.display.table import Format, Table
 
 
@@ -32,52 +35,93 @@ def show(
     decimals: int | None = None,
     statistics: bool = False,
 ) -> None:
-    """A DataFrame, a Series or matplotlib axes, with a plain-text caption that reports number; or a
-    whole result, with its figures."""
+    """Display anything, with a caption that reports number.
+
+    Parameters
+    ----------
+    item
+        A DataFrame or Series; matplotlib axes, a figure or a seaborn grid; a result of this
+        package, with its figures; a string of Markdown; a list or iterator of these; or any other
+        object, which appears as Jupyter would show it.
+    caption : str
+        Plain text.
+    formats : mapping, optional
+        For a table: a column's name to its number of decimals, or to a function that returns text.
+    decimals : int, optional
+        For a table: the decimals of the other columns of floats.
+    statistics : bool, default False
+        For a table: read its columns as this package names them, so that `low` and `high` are a
+        95% interval, `change` is a share of MSE, and `x` with `x_se` is shown as "x ± se".
+    """
     if isinstance(item, pd.DataFrame | pd.Series):
         display(Table(pd.DataFrame(item), caption, formats or {}, decimals, statistics))
-    elif isinstance(item, Displayable | Iterator | Table):
-        _show_parts(
-            item.parts()
-            if isinstance(item, Displayable)
-            else [item]
-            if isinstance(item, Table)
-            else item
-        )
+    elif isinstance(item, Table):
+        display(replace(item, caption=caption or item.caption))
+    elif isinstance(item, Picture):
+        show(item.draw(), caption or item.caption)
+    elif (figure := _figure_of(item)) is not None:
+        _show_figure(figure, caption)
     else:
-        _show_figure(item, caption)
-
-
-def _show_parts(parts: Iterable[Part]) -> None:
-    for part in parts:
-        if isinstance(part, Picture):
-            _show_figure(part.draw(), part.caption)
-        elif isinstance(part, Table):
-            display(part)
+        parts = item.parts() if isinstance(item, Displayable) else item
+        if isinstance(item, str):
+            say(item)
+        elif isinstance(item, Displayable | Iterator) or _is_list_of_parts(item):
+            for part in parts:
+                show(part, formats=formats, decimals=decimals, statistics=statistics)
         else:
-            say(part)
+            display(item)
+        _show_caption(caption)
 
 
-def _show_figure(axes: Any, caption: str) -> None:
+def _is_list_of_parts(item: Any) -> bool:
+    kinds = str | Table | Picture | Displayable | pd.DataFrame | pd.Series
+    return isinstance(item, list | tuple) and all(
+        isinstance(part, kinds) or _figure_of(part) is not None for part in item
+    )
+
+
+def _figure_of(item: Any) -> Any:
+    """The one matplotlib figure that `item` is, or is drawn on; else None."""
+    if "matplotlib.figure" not in sys.modules:  # then nothing has been drawn
+        return None
+    from matplotlib.figure import FigureBase
+
+    if isinstance(item, np.ndarray) and item.dtype == object:
+        item = list(item.flat)
+    if isinstance(item, list | tuple):
+        figures = {_figure_of(each) for each in item}
+        return figures.pop() if len(figures) == 1 else None
+    figure = getattr(item, "figure", None)
+    return figure.figure if isinstance(figure, FigureBase) else None
+
+
+def _show_caption(caption: str, **about: Any) -> None:
+    if caption:
+        html = f"<p><small>{escape_html(caption)}</small></p>"
+        display({"text/html": html, "text/plain": caption}, raw=True, metadata={KEY: about})
+
+
+def _show_figure(figure: Any, caption: str) -> None:
     import matplotlib.pyplot as plt
-    import numpy as np
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     from collinear_utils.display.plots.paths import slider_data
     from collinear_utils.display.plots.style import styled
 
-    figure = np.ravel(axes)[0].figure
     for ax in figure.axes:
         ax.title.set_fontsize(9)
+    # Without a layout engine, labels and a seaborn grid's legend may lie outside the figure.
+    bounds = None if isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine) else "tight"
     buffer = io.StringIO()
-    styled(figure.savefig)(buffer, format="svg", dpi=130, metadata={"Date": None})
+    styled(figure.savefig)(
+        buffer, format="svg", dpi=130, bbox_inches=bounds, metadata={"Date": None}
+    )
     plt.close(figure)
-    about = {"caption": caption, "slider": slider_data(figure)}
+    about = {"caption": caption, "slider": None if bounds else slider_data(figure)}
     display(
         {"image/svg+xml": buffer.getvalue(), "text/plain": caption}, raw=True, metadata={KEY: about}
     )
-    if caption:
-        html = f"<p><small>{escape_html(caption)}</small></p>"
-        display({"text/html": html}, raw=True, metadata={KEY: {"role": "caption"}})
+    _show_caption(caption, role="caption")
 
 
 class Answer:

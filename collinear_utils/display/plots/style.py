@@ -59,8 +59,14 @@ def _settings() -> dict[Any, Any]:
 def styled(draw: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     @wraps(draw)
     def in_style(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
-        with plt.rc_context(_settings()):
+        # Not `rc_context`, which restores every setting. The first figure starts Jupyter's backend,
+        # and that would undo its `interactive`, without which later figures never appear.
+        before = {name: plt.rcParams[name] for name in _settings()}
+        plt.rcParams.update(_settings())
+        try:
             return draw(*args, **kwargs)
+        finally:
+            plt.rcParams.update(before)
 
     return in_style
 
