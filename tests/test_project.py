@@ -18,7 +18,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 LAYERS = [
     *("arrays", "errors", "limits", "locations", "options", "terms", "reading", "design", "linalg"),
     *("estimators", "inference", "diagnostics", "resampling", "display", "results", "studies"),
-    *("render", "cli"),
+    *("text", "plots", "render", "cli"),
 ]
 PLOTTING = {"matplotlib", "seaborn"}
 BANNED = dict.fromkeys(LAYERS[: LAYERS.index("display")], PLOTTING) | {
