@@ -1,36 +1,35 @@
 """Reads a table as people save it."""
 
-from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any, Unpack
 
 import pandas as pd
 
 from collinear_utils.errors import InputError, check_choice
 from collinear_utils.limits import MAX_FILE_BYTES, check_shape
+from collinear_utils.options import with_options
 from collinear_utils.reading import formats
 from collinear_utils.reading.cells import type_columns
 from collinear_utils.reading.frames import with_text_names
 from collinear_utils.reading.layout import find_table
+from collinear_utils.reading.options import ReadOptions
 
 
-def read_table(
-    path: str | PathLike[str],
-    *,
-    sheet: str | int | None = None,
-    decimal: str | None = None,
-    missing: str | Sequence[str] = (),
-    dates: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    exact_labels: bool = False,
-) -> pd.DataFrame:
+@with_options
+def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> pd.DataFrame:
     """Read a text table, a workbook, or a Parquet, SPSS, Stata or SAS file.
 
     Options are needed only where a file is ambiguous: `sheet` is a name or a position from 1,
     `decimal` is "." or ",", `missing` lists further spellings of a gap, and `dates` is "dmy" or
     "mdy". What was changed on the way in is listed in the result's `attrs["notes"]`.
     """
+    given: dict[str, Any] = {
+        k: v for k, v in options.items() if v or (k == "header" and v is not None)
+    }
+    sheet, decimal, dates = given.get("sheet"), given.get("decimal"), given.get("dates")
+    encoding, delimiter = given.get("encoding"), given.get("delimiter")
+    missing, exact_labels = given.get("missing", ()), given.get("exact_labels", False)
     file = Path(path).expanduser()
     if decimal is not None:
         check_choice("decimal mark", decimal, (".", ","))
@@ -68,4 +67,6 @@ def read_table(
         exact_labels=exact_labels,
     )
     table.attrs = {"notes": notes + more} if notes + more else {}
+    arguments = [repr(file.name), *(f"{name}={value!r}" for name, value in given.items())]
+    table.attrs["loader"] = f"cu.read_table({', '.join(arguments)})"
     return table
