@@ -19,7 +19,7 @@ export DATA TARGET OUT
 
 report: $(READY)
 ifeq ($(strip $(DATA)),)
-	@$(RUN) collinear_utils.cli build notebooks --out="$$OUT"
+	@$(RUN) collinear_utils.cli build notebooks --out="$$OUT" $(if $(FORCE),--force)
 else
 	@$(RUN) collinear_utils.cli report --target="$$TARGET" --out="$$OUT" -- "$$DATA"
 endif

@@ -8,12 +8,16 @@ import signal
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from collinear_utils.design.spec import AnalysisSpec, Spec
+from collinear_utils.display.markup import printable
 from collinear_utils.errors import InputError, NotebookError
 from collinear_utils.options import options_of
 from collinear_utils.reading.options import ReadOptions
+
+if TYPE_CHECKING:
+    from collinear_utils.render.report import Report
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -35,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     diagnose = command(_diagnose, "print which predictors are tangled", out=False)
     diagnose.add_argument("--json", action="store_true", help="print JSON")
     for sub, options in [(report, AnalysisSpec), (diagnose, Spec)]:
-        sub.add_argument("file", help="a text table, workbook, or Parquet, SPSS, Stata or SAS file")
+        sub.add_argument("file", help="a text table, workbook, or Parquet, SPSS, Stata or SAS data")
         sub.add_argument("--target", metavar="COLUMN", help="the response")
         sub.add_argument("--formula", help="such as 'y ~ a + log(b) + a:c'")
         for title, group in [
@@ -48,11 +52,12 @@ def _parser() -> argparse.ArgumentParser:
                 flag = f"--{name.replace('_', '-')}"
                 section.add_argument(flag, help=option.help + default, **option.flag)
 
-    study = command(_study, "run one study or notebook")
+    study = command(_study, "run a study, or any notebook, into HTML and PDF")
     study.add_argument("name", help="a study's name, or a path ending in .ipynb")
     study.add_argument("-p", dest="parameters", action="append", default=[], metavar="KEY=VALUE")
     build = command(_build, "rebuild a folder's changed notebooks, and their index")
     build.add_argument("folder", type=Path, nargs="?", help="default: the shipped studies")
+    build.add_argument("--force", action="store_true", help="rebuild the unchanged ones too")
     command(_init, "copy the notebooks out for editing", out=False).add_argument(
         "folder", type=Path
     )
@@ -103,22 +108,20 @@ def _study(arguments: argparse.Namespace) -> Iterable[object]:
     return _written(build_report(find_notebook(arguments.name), given, arguments.out))
 
 
-def _written(paths: list[Path]) -> list[Path]:
-    for path in paths:
+def _written(report: "Report") -> list[Path]:
+    for warning in report.warnings:
+        print(f"collinear: warning: {warning}", file=sys.stderr)
+    for path in report.files:
         if path.name.endswith(".new.ipynb"):
             print(f"Your edited notebook was kept; this run's is {path.name}.", file=sys.stderr)
-    return paths
+    return report.files
 
 
 def _build(arguments: argparse.Namespace) -> Iterable[object]:
     from collinear_utils.locations import NOTEBOOKS
     from collinear_utils.render.site import build_site
 
-    return [
-        build_site(
-            arguments.folder or NOTEBOOKS, arguments.out, lambda line: print(line, flush=True)
-        )
-    ]
+    return [build_site(arguments.folder or NOTEBOOKS, arguments.out, _say, force=arguments.force)]
 
 
 def _init(arguments: argparse.Namespace) -> Iterable[object]:
@@ -127,16 +130,24 @@ def _init(arguments: argparse.Namespace) -> Iterable[object]:
     return copy_notebooks(arguments.folder) or ["Every notebook is already there."]
 
 
+def _say(line: object) -> None:
+    print(printable(str(line)), flush=True)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that clean-up runs
     try:
         for line in arguments.action(arguments):
-            print(line)
+            _say(line)
     except BrokenPipeError:  # whoever was reading has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError, MemoryError, NotebookError) as error:
         print(f"collinear: {str(error) or 'out of memory'}", file=sys.stderr)
+        # A note names the cell, which is no help with a bad table in a notebook that is ours.
+        if arguments.action is not _report or isinstance(error, NotebookError):
+            for note in getattr(error, "__notes__", ()):
+                print(note, file=sys.stderr)
         return 1 if isinstance(error, NotebookError) else 2
     except KeyboardInterrupt:
         print("collinear: interrupted", file=sys.stderr)

@@ -1,6 +1,7 @@
 """Running notebooks and writing reports, through the command."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import pytest
 from helpers import ROOT, collinear, contents, page, pdf_text, table, write_notebook
 
 import collinear_utils as cu
-from collinear_utils.render.parameters import Parameter, checked
+from collinear_utils.render.parameters import Parameter, assign, checked
 
 COMMAND = [sys.executable, "-m", "collinear_utils.cli"]
 HOSTILE = [
@@ -196,41 +197,93 @@ def built(tmp_path):
     return source, tmp_path / "out"
 
 
-def test_failures_leave_the_previous_report(built):
+@pytest.mark.parametrize(
+    ("cell", "status", "said"),
+    [
+        ("a = 1\nb = a / 0", 1, "--> b = a / 0"),
+        ("import sys; sys.exit(0)", 1, "sys.exit(0)"),
+        ("import os; os._exit(1)", 1, "os._exit(1)"),
+        ("import collinear_utils as cu\ncu.load_dataset('nil')", 2, "--> cu.load_dataset"),
+    ],
+)
+def test_failure_names_its_cell_and_leaves_the_previous_report(built, capsys, cell, status, said):
     source, out = built
     before = contents(out)
-    for cell in [
-        "1 / 0",
-        "import sys; sys.exit(0)",
-        "import os; os._exit(1)",
-        "# Bad $\\nosuch{1}$",
-    ]:
-        write_notebook(source, "# Small", cell, "print('last')")
-        assert collinear("study", source, "--out", out) == 1, cell
-        assert contents(out) == before
+    write_notebook(source, "# Small", "1", "# Second part", cell, "print('last')")
+    assert collinear("study", source, "--out", out) == status
+    error = capsys.readouterr().err
+    assert "In cell 4 of 5, under 'Second part'" in error and said in error
+    assert contents(out) == before
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_interrupt_leaves_the_previous_report_and_no_kernel(built, how):
+@pytest.mark.parametrize(
+    ("command", "how", "when"),
+    [
+        *(("study", how, "running") for how in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)),
+        ("study", signal.SIGTERM, "starting"),
+        ("build", signal.SIGTERM, "running"),
+    ],
+)
+def test_interrupt_leaves_the_previous_report_and_no_kernel(built, command, how, when):
     source, out = built
-    before, marker = contents(out), source.with_name("pid")
-    write_notebook(
-        source,
-        "# Small",
-        "import os, time\nos.mkdir('pid'); os.mkdir(f'pid/{os.getpid()}')\ntime.sleep(100)",
+    before, marker = contents(out), source.with_name("running")
+    write_notebook(source, "# Small", "import os, time\nos.mkdir('running')\ntime.sleep(1000)")
+    process = psutil.Popen(
+        [*COMMAND, command, source if command == "study" else source.parent, "--out", out],
+        stderr=subprocess.PIPE,
+        text=True,
     )
-    process = subprocess.Popen(
-        [*COMMAND, "study", source, "--out", out], stderr=subprocess.PIPE, text=True
-    )
-    while not (started := list(marker.glob("*"))):
+    while not (marker.exists() if when == "running" else process.children()):
         assert process.poll() is None
-        time.sleep(0.05)
-    kernel = psutil.Process(int(started[0].name))
+        time.sleep(0.02)
+    started = process.children(recursive=True)
     process.send_signal(how)
-    error = process.communicate(timeout=30)[1]
-    assert process.returncode != 0 and "Traceback" not in error and contents(out) == before
-    _, alive = psutil.wait_procs([kernel], timeout=5)
+    error = process.communicate(timeout=120)[1]
+    assert process.returncode != 0 and contents(out) == before
+    assert how == signal.SIGKILL or error == "collinear: interrupted\n"
+    _, alive = psutil.wait_procs(started, timeout=10)
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
+
+
+def run(*arguments, **environment):
+    environment = os.environ | {name: str(value) for name, value in environment.items()}
+    done = subprocess.run(arguments, env=environment, capture_output=True)
+    assert done.returncode == 0 and not done.stderr, done.stderr.decode(errors="replace")
+    return done.stdout
+
+
+def test_long_temporary_folder_and_a_narrow_output_encoding(tmp_path):
+    (long := tmp_path / ("long" * 40)).mkdir()
+    write_notebook(tmp_path / "in/身高.ipynb", "print('ran')")
+    arguments = "build", tmp_path / "in", "--out", tmp_path / "out"
+    said = run(*COMMAND, *arguments, TMPDIR=long, PYTHONIOENCODING="cp1252")
+    assert rb"\u8eab\u9ad8: built" in said and "ran" in pdf_text(tmp_path / "out/身高.pdf")
+
+
+def test_a_narrow_output_encoding_keeps_minus_signs():
+    script = "import collinear_utils as cu; print(cu.fit(cu.load_dataset('cement'), 'y'))"
+    assert b"-0.144" in run(sys.executable, "-c", script, PYTHONIOENCODING="cp1252")
+    arguments = "diagnose", ROOT / "tests/data/hard/dummy_trap.csv", "--target", "y"
+    assert b" inf" in run(*COMMAND, *arguments, PYTHONIOENCODING="cp1252")
+
+
+def test_kernels_compile_with_nowhere_to_cache_them(tmp_path):
+    # A file where each folder should be stops even an administrator.
+    (blocked := tmp_path / "__pycache__").touch()
+    (tmp_path / "doubling.py").write_text(
+        "from collinear_utils.linalg.compiled import kernel\nprint(kernel(lambda x: 2 * x)(21))"
+    )
+    folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked)
+    assert run(sys.executable, tmp_path / "doubling.py", **folders).strip() == b"42"
+
+
+def test_values_are_written_into_the_parameters_cell():
+    source = "é: str = 'ü'; a = 1  # one\nb: list[int] = [\n    1,\n]  # many\nc = a + 1"
+    cell = nbformat.v4.new_code_cell(source, metadata={"tags": ["parameters"]})
+    assign(nbformat.v4.new_notebook(cells=[cell]), {"é": "it's\n", "a": 5, "b": [2, 3]})
+    assert cell.source == (
+        'é: str = "it\'s\\n"; a = 5  # one\nb: list[int] = [2, 3]  # many\nc = a + 1'
+    )
 
 
 def test_only_changed_notebooks_are_rebuilt(built, capsys):

@@ -2,10 +2,12 @@
 
 import html
 import re
+import sys
 
 KEY = "collinear"  # of the output metadata that notebooks leave for the renderer
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_PLAINER = {"−": "-", "∞": "inf", "≈": "~", "≤": "<=", "≥": ">=", "\u200e": ""}
 
 
 def one_line(text: object) -> str:
@@ -45,3 +47,12 @@ def plot_label(name: object, longest: int = 24) -> str:
 
 def escape_markdown(text: str) -> str:
     return re.sub(r"([\\`*_<\[$])", r"\\\1", text)
+
+
+def printable(text: str) -> str:
+    """`text` as standard output can carry it. A sign that it lacks is spelt out, never dropped."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    for sign, plain in _PLAINER.items():
+        if not sign.encode(encoding, "ignore"):
+            text = text.replace(sign, plain)
+    return text.encode(encoding, "backslashreplace").decode(encoding)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from collinear_utils.display.markup import printable
 from collinear_utils.display.table import Table
 
 
@@ -48,7 +49,7 @@ class Displayable(ABC):
     def parts(self) -> Iterable[Part]: ...
 
     def __repr__(self) -> str:
-        return as_terminal_text(self.parts())
+        return printable(as_terminal_text(self.parts()))
 
     def _repr_html_(self) -> str:
         import mistune

@@ -4,6 +4,7 @@ Kernels are scalar loops: NumPy array calls inside Numba compile several times m
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -19,7 +20,12 @@ _compile: Any = partial(njit, error_model="numpy", fastmath={"reassoc", "contrac
 
 def kernel(function: Function) -> Function:
     """Compile an entry point, cached on disk and free of the interpreter lock."""
-    return cast(Function, _compile(cache=True, nogil=True, _nrt=True)(function))
+    compiled = _compile(nogil=True, _nrt=True)(function)
+    # With no writable folder for a cache, every process compiles for itself. With the compiler
+    # switched off, this is a plain function.
+    with suppress(RuntimeError, AttributeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:

@@ -4,7 +4,7 @@ import base64
 import re
 import subprocess
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +19,7 @@ from nbformat import NotebookNode
 from collinear_utils.display.markup import KEY, code, code_block
 from collinear_utils.errors import NotebookError
 from collinear_utils.render.parameters import INJECTED, has_tag
+from collinear_utils.render.recognise import marked
 
 TEMPLATES = Path(__file__).parent / "templates"
 READER = (
@@ -35,14 +36,6 @@ PACKAGES = (
     "scikit-learn",
     "papermill",
 )
-
-
-def marked(notebook: NotebookNode, role: str) -> Iterator[Mapping[str, Any]]:
-    """What the helper package attached to the outputs that have this role."""
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if (about := output.get("metadata", {}).get(KEY, {})).get("role") == role:
-                yield about
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,9 @@
 
 import logging
 import os
+import re
 import tempfile
-from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -11,64 +12,101 @@ import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbformat import NotebookNode
-from traitlets.config import Config
 
 from collinear_utils.errors import InputError, NotebookError
+from collinear_utils.render.inputs import Reads, reads_in
 
-# Figures must reach the notebook whatever backend the shell names, and tables must not be elided.
-SET_UP = (
-    "__import__('os').environ['MPLBACKEND'] = 'module://matplotlib_inline.backend_inline';"
-    "__import__('pandas').set_option('display.max_columns', 200, 'display.max_rows', 1000,"
-    " 'display.max_colwidth', None)"
-)
-KERNEL_ARGUMENTS = [
-    f"--IPKernelApp.exec_lines={SET_UP}",
-    "--InlineBackend.figure_formats=retina",
-    "--IPKernelApp.log_level=CRITICAL",
-]
+LONGEST_SOCKET_FOLDER = 70  # bytes: a socket's whole path may have about a hundred
 
 
-class _OwnKernel(AsyncKernelManager):
-    """Ignores kernels registered by the user, one of which may also be called python3."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
-
-
-def execute(notebook: NotebookNode, parameters: Mapping[str, Any], folder: Path) -> NotebookNode:
+def execute(notebook: NotebookNode, folder: Path) -> tuple[NotebookNode, Reads]:
     """The notebook with its outputs, having run in `folder`. Raises unless every cell ran."""
-    logging.getLogger("papermill").setLevel(logging.ERROR)
-    with tempfile.TemporaryDirectory() as sockets:
-        ipc = {"transport": "ipc", "ip": str(Path(sockets, "k"))} if os.name == "posix" else {}
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    is_long = len(os.fsencode(tempfile.gettempdir())) > LONGEST_SOCKET_FOLDER
+    parent = "/tmp" if is_long and os.name == "posix" else None
+    with tempfile.TemporaryDirectory(dir=parent) as scratch, ThreadPoolExecutor(1) as thread:
+        log = Path(scratch, "reads")
+        sockets = {"transport": "ipc", "ip": str(Path(scratch, "k"))} if os.name == "posix" else {}
+        started: list[AsyncKernelManager] = []
+
+        class OwnKernel(AsyncKernelManager):
+            """Ignores kernels registered by the user, one of which may also be called python3."""
+
+            def __init__(self, **options: Any) -> None:
+                specs = KernelSpecManager(kernel_dirs=[])
+                super().__init__(kernel_spec_manager=specs, **sockets, **options)
+                started.append(self)
+
+        # On the main thread, papermill would take over SIGINT and SIGTERM and not hand them back.
+        run = thread.submit(_run, notebook, folder, OwnKernel, log)
         try:
-            done: NotebookNode = papermill.execute_notebook(
-                notebook,
-                None,
-                dict(parameters),
-                kernel_name="python3",
-                language="python",
-                progress_bar=False,
-                request_save_on_cell_execute=False,
-                kernel_manager_class=_OwnKernel,
-                config=Config(KernelManager=Config(ipc)),
-                extra_arguments=list(KERNEL_ARGUMENTS),
-                shutdown_kernel="immediate",
-                resources={"metadata": {"path": str(folder)}},
-            )
-        except papermill.PapermillExecutionError as error:
-            if error.ename == "InputError":
-                raise InputError(error.evalue) from None
-            where = f"Cell {error.exec_count} failed:\n\n{error.source}\n\n"
-            raise NotebookError(f"{where}{error.ename}: {error.evalue}") from None
-        except RuntimeError as error:
-            raise NotebookError(f"The kernel stopped before the last cell: {error}") from None
+            done = run.result()
+        finally:
+            while not run.done():
+                if started and (process := getattr(started[0].provisioner, "process", None)):
+                    process.kill()
+                wait([run], timeout=0.1)
+        return done, reads_in(log.read_text("utf-8"), folder)
+
+
+def _run(notebook: NotebookNode, folder: Path, kernel: type, log: Path) -> NotebookNode:
+    set_up = f"__import__('collinear_utils.render.kernel', fromlist='*').set_up({str(log)!r})"
+    reached = 0
+
+    def follow(cell_index: int, **_: Any) -> None:
+        nonlocal reached
+        reached = cell_index
+
+    try:
+        done: NotebookNode = papermill.execute_notebook(
+            notebook,
+            None,
+            kernel_name="python3",
+            language="python",
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            kernel_manager_class=kernel,
+            on_cell_execute=follow,
+            extra_arguments=[
+                f"--IPKernelApp.exec_lines={set_up}",
+                "--InlineBackend.figure_formats=retina",
+                "--IPKernelApp.log_level=CRITICAL",
+            ],
+            shutdown_kernel="immediate",
+            resources={"metadata": {"path": str(folder)}},
+        )
+    except papermill.PapermillExecutionError as error:
+        trace = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
+        line = re.search(rf"In\[{error.exec_count}\], line (\d+)", trace)
+        failure: Exception = NotebookError(f"{error.ename}: {error.evalue}")
+        if error.ename == "InputError":
+            failure = InputError(error.evalue)
+        failure.add_note(_place(notebook, error.cell_index, int(line[1]) if line else 0))
+        raise failure from None
+    except RuntimeError as error:
+        failure = NotebookError(f"The kernel stopped before the last cell: {error}")
+        failure.add_note(_place(notebook, reached))
+        raise failure from None
     for cell in done.cells:
         outputs = cell.get("outputs", [])
         stopped = any(output.get("ename") == "SystemExit" for output in outputs)
         if stopped or cell.metadata.pop("papermill", {}).get("status") != "completed":
-            raise NotebookError("The notebook stopped before its last cell.")
+            failure = NotebookError("The notebook stopped before its last cell.")
+            failure.add_note(_place(notebook, reached))
+            raise failure
         cell.metadata.pop("execution", None)
         # Warnings and progress bars name local paths.
         outputs[:] = [output for output in outputs if output.get("name") != "stderr"]
     done.metadata.pop("papermill", None)
     return done
+
+
+def _place(notebook: NotebookNode, index: int, line: int = 0) -> str:
+    """A cell as its author would look for it, and its code with an arrow at `line`."""
+    prose = "\n".join(c.source for c in notebook.cells[:index] if c.cell_type == "markdown")
+    under = "".join(f", under {title!r}" for title in re.findall(r"(?m)^#+ +(.+)", prose)[-1:])
+    code = [
+        f"{'-->' if number == line else '':3} {text}"
+        for number, text in enumerate(notebook.cells[index].source.strip("\n").splitlines(), 1)
+    ]
+    return "\n".join([f"In cell {index + 1} of {len(notebook.cells)}{under}:", *code])

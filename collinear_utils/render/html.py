@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from html import escape, unescape
+from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -79,20 +79,13 @@ def _page(title: str, content: str, about: Mapping[str, str]) -> str:
     )
 
 
-def write_html(document: Document, stamp: str, path: Path) -> None:
+def write_html(document: Document, path: Path) -> None:
     template = f"--template={TEMPLATES / 'body.html'}"
     options = "--mathml", "--toc", "--toc-depth=2", "--embed-resources", template
     content = HtmlWriter(document).convert("html5", *options)
     title = document.title or document.name
-    about = {"stamp": stamp, "title": title, "headline": document.headline}
+    about = {"title": title, "headline": document.headline}
     path.write_text(_page(title, content, about), "utf-8", newline="\n")
-
-
-def read_about(path: Path) -> dict[str, str]:
-    """The stamp, title and headline of a report written earlier; empty for any other file."""
-    text = path.read_text("utf-8", "replace") if path.is_file() else ""
-    found = re.search('<meta name="collinear" content="(.*?)">', text)
-    return dict(json.loads(unescape(found[1]))) if found else {}
 
 
 def index_page(reports: Mapping[str, Mapping[str, str]]) -> str:

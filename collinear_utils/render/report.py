@@ -1,13 +1,11 @@
 """One notebook to one report: check, run, write, publish."""
 
-import hashlib
-import json
-import os
-import sysconfig
+import re
 import tempfile
+import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -16,12 +14,33 @@ import nbformat
 
 from collinear_utils.display.markup import KEY
 from collinear_utils.errors import InputError, unknown
-from collinear_utils.locations import DATA, NOTEBOOKS, PACKAGE
-from collinear_utils.render.parameters import INJECTED, checked, declared, has_tag
-from collinear_utils.render.publish import fingerprint, publish
+from collinear_utils.locations import NOTEBOOKS
+from collinear_utils.render import home, inputs
+from collinear_utils.render.parameters import (
+    INJECTED,
+    absorb_injected,
+    assign,
+    checked,
+    declared,
+    has_tag,
+)
+from collinear_utils.render.publish import check_folder, locked, origin, publish
+from collinear_utils.render.recognise import (
+    fingerprint,
+    marked,
+    read_notebook,
+    results_name,
+    results_text,
+)
 
-FILE = "file"  # the parameter that names a data file
-RESULTS = "results.json"
+FILE = "file"  # the parameter that names a data file or folder
+INDEX = "index.html"
+
+
+@dataclass(frozen=True)
+class Report:
+    files: list[Path]
+    warnings: list[str]
 
 
 def find_notebook(name: str) -> Path:
@@ -34,75 +53,83 @@ def find_notebook(name: str) -> Path:
     return studies[name]
 
 
-def stamp(source: Path, given: Mapping[str, Any]) -> str:
-    """Changes whenever the report could: with the notebook, the code, the data or the packages."""
-    digest = hashlib.sha256(source.read_bytes() + repr(sorted(given.items())).encode())
-    beside = [
-        path for path in source.parent.iterdir() if path.suffix not in (".ipynb", ".html", ".pdf")
-    ]
-    for path in sorted({*PACKAGE.rglob("*"), *DATA.rglob("*"), *beside}):
-        if path.is_file() and path.parent.name != "__pycache__" and not path.name.startswith("."):
-            status = path.stat()
-            digest.update(path.read_bytes() if status.st_size < 1e6 else b"%d" % status.st_mtime_ns)
-    installed = Path(sysconfig.get_path("purelib")).glob("*.dist-info")
-    digest.update(repr(sorted(package.name for package in installed)).encode())
-    return digest.hexdigest()
+def files_of(notebook: nbformat.NotebookNode, name: str) -> list[str]:
+    """The files that a notebook's report will have, as far as its code tells before it runs."""
+    if f"{name.lower()}.html" == INDEX:
+        raise InputError("Rename index.ipynb: its report would replace the index of all reports.")
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    records = any(re.search(r"(?s)\brecord\(.*\bresults\s*=", source) for source in code)
+    return [f"{name}.html", f"{name}.pdf", f"{name}.ipynb", *[results_name(name)] * records]
+
+
+def is_current(source: Path, out: Path) -> bool:
+    """Whether running `source` again, with its own parameters, could change nothing."""
+    earlier = origin(out, source.stem)
+    return (
+        earlier is not None
+        and earlier["stamp"] == inputs.stamp(source, {})
+        and inputs.unchanged(earlier["inputs"], out)
+    )
 
 
 def build_report(
     source: Path, given: Mapping[str, Any], out: Path, name: str | None = None
-) -> list[Path]:
+) -> Report:
     """Write NAME.html, .pdf and .ipynb. Nothing in `out` changes unless all of them were made."""
-    name, folder = name or source.stem, source.resolve().parent
-    try:
-        notebook = nbformat.read(source, as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise InputError(f"{source.name} is not a notebook: {error}") from error
-    parameters = declared(notebook)
-    values = checked(given, parameters)
-    if values.get(FILE):
-        values[FILE] = str(_data_file(values[FILE], out, name))
-    everything = {key: parameter.value for key, parameter in parameters.items()} | values
-    if any(has_tag(cell, INJECTED) for cell in notebook.cells):
-        values = everything
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{str(out)!r} is a file; the output needs a folder.")
+    name, started = name or source.stem, time.time()
+    stamp, notebook = inputs.stamp(source, given), read_notebook(source)
+    folder = home.take_home(notebook, source.resolve().parent)
+    absorb_injected(notebook)
+    values = checked(given, declared(notebook))
+    planned = files_of(notebook, name)
+    data = _data_file(notebook, values, folder, [out / file for file in planned])
+    check_folder(out, planned)
+    assign(notebook, values | ({FILE: str(data)} if data else {}))
 
     from collinear_utils.render.execute import execute
 
     with ThreadPoolExecutor(2) as pool, tempfile.TemporaryDirectory() as staging:
         pool.submit(import_module, "collinear_utils.render.pdf")  # while the kernel works
-        current = stamp(source, given)
-        notebook = execute(notebook, values, folder)
-        _make_portable(notebook, values, folder, out)
+        notebook, reads = execute(notebook, folder)
 
-        from collinear_utils.render.document import Document, marked
+        from collinear_utils.render.document import Document
         from collinear_utils.render.html import write_html
+        from collinear_utils.render.index import refresh_index
         from collinear_utils.render.pdf import write_pdf
 
-        files = [Path(staging, f"{name}.{suffix}") for suffix in ("html", "pdf", "ipynb")]
-        document = Document(notebook, name, everything, folder)
-        pdf = pool.submit(write_pdf, document, files[1])
-        write_html(document, current, files[0])
-        nbformat.write(notebook, files[2])
-        for about in marked(notebook, "record"):
-            if about.get("results"):
-                files.append(Path(staging, RESULTS if name == "report" else f"{name}.json"))
-                files[-1].write_text(
-                    json.dumps(about["results"], indent=1, allow_nan=False), "utf-8"
-                )
+        document = Document(
+            notebook, name, {k: p.value for k, p in declared(notebook).items()}, folder
+        )
+        pdf = pool.submit(write_pdf, document, Path(staging, "pdf"))
+        write_html(document, Path(staging, "html"))
         pdf.result()
-        return publish(files, out)
+        files = {f"{name}.{kind}": Path(staging, kind).read_bytes() for kind in ("html", "pdf")}
+    _make_portable(notebook, data, folder if reads.local else out.resolve(), out)
+    files[f"{name}.ipynb"] = f"{nbformat.writes(notebook)}\n".encode()
+    for about in marked(notebook, "record"):
+        if about.get("results"):
+            files[results_name(name)] = results_text(about["results"]).encode()
+    used = reads.paths | ({data, *data.rglob("*")} if data else set())
+    made_from = {"stamp": stamp, "inputs": inputs.states(used, out, started)}
+    with locked(out) as scratch:
+        placed = publish(files, scratch, {name: made_from})
+        refresh_index(scratch)
+    return Report(placed, [])
 
 
-def _data_file(given: str, out: Path, name: str) -> Path:
-    path = Path(given).expanduser().resolve()
-    if not path.is_file():
-        raise InputError(f"There is no file {given!r}.")
-    outputs = [
-        out / RESULTS,
-        *(out / f"{name}.{suffix}" for suffix in ("html", "pdf", "ipynb", "json")),
-    ]
+def _data_file(
+    notebook: nbformat.NotebookNode, values: Mapping[str, Any], folder: Path, outputs: list[Path]
+) -> Path | None:
+    """Where `file` points: from here if it was given, and from `folder` if the notebook sets it."""
+    own = declared(notebook).get(FILE)
+    name = values.get(FILE, own.value if own and own.literal else None)
+    if not (name and isinstance(name, str)):
+        return None
+    path = ((Path() if FILE in values else folder) / Path(name).expanduser()).resolve()
+    if not path.exists():
+        if FILE in values:
+            raise InputError(f"There is no file {name!r}.")
+        return None  # the notebook knows what it means by it
     if any(output.exists() and output.samefile(path) for output in outputs):
         raise InputError(
             f"The report would overwrite its own input, {path.name}. Give another --out."
@@ -111,13 +138,16 @@ def _data_file(given: str, out: Path, name: str) -> Path:
 
 
 def _make_portable(
-    notebook: nbformat.NotebookNode, values: dict[str, Any], folder: Path, out: Path
+    notebook: nbformat.NotebookNode, data: Path | None, working: Path, out: Path
 ) -> None:
     """Let the executed notebook run again from where it is published, and notice later edits."""
-    if values.get(FILE):
-        with suppress(ValueError):  # Windows has no relative path between drives
-            values = values | {FILE: os.path.relpath(folder / values[FILE], out.resolve())}
-    for cell in notebook.cells:
-        if has_tag(cell, INJECTED):
-            cell.source = "\n".join(f"{key} = {value!r}" for key, value in values.items())
+    notebook.cells = [
+        cell
+        for cell in notebook.cells
+        if cell.source or not (has_tag(cell, INJECTED) or has_tag(cell, home.TAG))
+    ]
+    if data:
+        assign(notebook, {FILE: inputs.relative(data, working)})
+    if working != out.resolve():
+        home.add_home(notebook, working, out)
     notebook.metadata[KEY] = {"sources": fingerprint(notebook)}
