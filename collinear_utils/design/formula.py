@@ -1,5 +1,6 @@
 """Models written as formulas, through formulaic. Only the formula is code, never the data."""
 
+import hashlib
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,12 @@ from formulaic.errors import DataMismatchWarning, FormulaicError
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.encoding import Column
+from collinear_utils.design.formula_text import (
+    FUNCTIONS,
+    check_powers,
+    names_in,
+    without_dotted_quotes,
+)
 from collinear_utils.errors import InputError, unknown
 from collinear_utils.limits import check_model_shape
 from collinear_utils.terms import Terms
@@ -40,6 +47,7 @@ class ParsedFormula:
         with _plain_errors():
             context = {"__formulaic_variables_available__": list(candidates)}
             parsed: Any = Formula.from_spec(text, context=context)
+            check_powers(text)
         if not hasattr(parsed, "lhs") or isinstance(parsed.rhs, tuple) or len(parsed.lhs) != 1:
             raise InputError(f"Write the formula as one response ~ its predictors, not {text!r}.")
         if not any(term.degree == 0 for term in parsed.rhs):
@@ -51,13 +59,21 @@ class ParsedFormula:
         widths = (prod(_width(factor, inputs) for factor in term.factors) for term in self.right)
         check_model_shape(rows, sum(widths) - 1)  # before a product of factors fills the memory
         matrix = _materialise(self.right, inputs)
-        return FormulaExpansion(matrix.model_spec), np.asarray(matrix, float)[:, 1:]
+        expansion, x = FormulaExpansion(matrix.model_spec), np.asarray(matrix, float)[:, 1:]
+        calls = (f.eval_method.value == "python" for term in self.right for f in term.factors)
+        if (
+            any(calls)
+            and np.isfinite(x).all()
+            and (name := expansion.reading_other_rows(inputs, x))
+        ):
+            expansion = FormulaExpansion(matrix.model_spec, name, _fingerprint(x))
+        return expansion, x
 
     def response(self, inputs: Mapping[str, Column]) -> tuple[str, Floats]:
         matrix = _materialise(self.left, inputs)
         if matrix.shape[1] != 1:
             raise InputError("The left of the formula must be one numeric response.")
-        return str(self.left[0]), np.asarray(matrix, float)[:, 0]
+        return _plain(self.left[0]), np.asarray(matrix, float)[:, 0]
 
 
 def columns_used(side: Any, columns: Sequence[str]) -> list[str]:
@@ -66,9 +82,9 @@ def columns_used(side: Any, columns: Sequence[str]) -> list[str]:
     for factor in {factor for term in side for factor in term.factors}:
         if factor.eval_method.value == "lookup":
             used.add(factor.expr)
-        else:
+        elif factor.eval_method.value == "python":
             with _plain_errors():
-                used |= {str(name.root) for name in factor.required_variables} & set(columns)
+                used |= names_in(factor.expr, columns)
     for name in used.difference(columns):
         raise unknown("column", name, columns)
     return [name for name in columns if name in used]
@@ -77,6 +93,9 @@ def columns_used(side: Any, columns: Sequence[str]) -> list[str]:
 @dataclass(frozen=True)
 class FormulaExpansion:
     spec: Any
+    # A column such as I(x - x.mean()) means something else on any rows but those fitted.
+    tied_column: str | None = None
+    fitted_rows: bytes = b""
 
     @property
     def terms(self) -> Terms:
@@ -88,10 +107,35 @@ class FormulaExpansion:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(name.replace("[T.", "[") for name in self.spec.column_names[1:])
+        return tuple(
+            without_dotted_quotes(name).replace("[T.", "[") for name in self.spec.column_names[1:]
+        )
 
     def matrix(self, inputs: Mapping[str, Column]) -> Floats:
-        return np.asarray(_materialise(self.spec, inputs), float)[:, 1:]
+        x = np.asarray(_materialise(self.spec, inputs), float)[:, 1:]
+        if self.tied_column and _fingerprint(x) != self.fitted_rows:
+            raise InputError(
+                f"{self.tied_column} depends on the other rows, so new rows cannot be predicted. "
+                "Write it with center() or scale(), which remember the rows fitted, or compute "
+                "it as a column first."
+            )
+        return x
+
+    def reading_other_rows(self, inputs: Mapping[str, Column], x: Floats) -> str | None:
+        """A column of `x` that changes when its rows are encoded without the rest."""
+        for rows in (slice(1), slice(-1, None), slice(min(len(x) // 2, 100))):
+            try:
+                alone = self.matrix({name: column[rows] for name, column in inputs.items()})
+            except ValueError:
+                return "The formula"
+            same = np.isclose(alone, x[rows], rtol=0, atol=1e-9 * np.abs(x).max(axis=0)).all(axis=0)
+            if not same.all():
+                return self.columns[same.argmin()]
+        return None
+
+
+def _fingerprint(x: Floats) -> bytes:
+    return hashlib.sha256(x.tobytes()).digest()
 
 
 def _width(factor: Any, inputs: Mapping[str, Column]) -> int:
@@ -102,9 +146,11 @@ def _width(factor: Any, inputs: Mapping[str, Column]) -> int:
 
 
 def _plain(term: Any) -> str:
-    return ":".join(factor.expr for factor in term.factors)
+    return without_dotted_quotes(":".join(factor.expr for factor in term.factors))
 
 
 def _materialise(spec: Any, inputs: Mapping[str, Column]) -> Any:
     with _plain_errors():
-        return spec.get_model_matrix(pd.DataFrame(inputs), na_action="ignore", output="numpy")
+        return spec.get_model_matrix(
+            pd.DataFrame(inputs), na_action="ignore", output="numpy", context=FUNCTIONS
+        )

@@ -22,6 +22,10 @@ def design_from_result(result: Any) -> Design:
         raise InputError("The model has no intercept. Refit it with one, or pass the DataFrame.")
     table = pd.DataFrame(model.exog, columns=model.exog_names)
     columns = table.columns[np.ptp(model.exog, axis=0) > 0].tolist()
+    if len(columns) == table.shape[1]:  # a factor's full set of levels stands in for the intercept
+        sizes = np.linalg.norm(model.exog, axis=0)
+        weights = np.abs(np.linalg.lstsq(model.exog / sizes, np.ones(len(table)))[0])
+        del columns[np.argmax(weights > 1e-6 * weights.max())]
     table[model.endog_names] = model.endog
     design = build_design(
         table[[*columns, model.endog_names]], model.endog_names, predictors=columns

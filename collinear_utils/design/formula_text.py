@@ -1,0 +1,69 @@
+"""What a formula's text names, and the spellings that would silently mean something else."""
+
+import ast
+import builtins
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+from formulaic.parser import DefaultFormulaParser
+from formulaic.parser.types import ASTNode
+from formulaic.transforms import TRANSFORMS
+
+from collinear_utils.errors import InputError
+
+FUNCTIONS = {name: getattr(np, name) for name in ("sqrt", "log1p", "sin", "cos", "pi")}
+_QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
+
+
+def with_dotted_names_quoted(text: str, columns: Collection[str]) -> str:
+    """Inside a call, Python would read the column Sepal.Width as an attribute of Sepal."""
+    dotted = sorted((name for name in columns if re.fullmatch(r"\w+(\.\w*)+", name)), key=len)
+    names = "|".join(map(re.escape, reversed(dotted)))
+    pattern = rf"{_QUOTED}|(?<![\w.])({names})(?![\w(])"
+    return re.sub(pattern, lambda m: f"`{m[1]}`" if m[1] else m[0], text) if dotted else text
+
+
+def without_dotted_quotes(name: str) -> str:
+    return re.sub(r"`(\w+(?:\.\w*)+)`", r"\1", name)
+
+
+def names_in(expression: str, columns: Collection[str]) -> set[str]:
+    """The data that one factor's Python expression asks for, whether or not the table has it."""
+    tree = ast.parse(re.sub(r"`([^`]*)`", lambda m: f"Q({m[1]!r})", expression).strip())
+    nodes = list(ast.walk(tree))
+    if any(isinstance(node, ast.BitXor) for node in nodes):
+        raise InputError(f"Write a power with **, as in {expression.replace('^', '**')}.")
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    quoted = {
+        str(call.args[0].value)
+        for call in calls
+        if ast.unparse(call.func) == "Q" and call.args and isinstance(call.args[0], ast.Constant)
+    }
+    called = {call.func for call in calls}
+    names = [node for node in nodes if isinstance(node, ast.Name) and node not in called]
+    known = {*TRANSFORMS, *FUNCTIONS, *dir(builtins)}.difference(columns)
+    known |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    known |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return quoted | {node.id for node in names} - known
+
+
+def check_powers(text: str) -> None:
+    """In a formula x^2 and x*x cross x with itself, which gives x again."""
+    for node in _operations(DefaultFormulaParser().get_ast(text)):
+        symbol, (left, right) = node.operator.symbol, node.args
+        if isinstance(left, ASTNode):
+            continue
+        squared = symbol in ("*", ":") and str(left) == str(right)
+        if squared or symbol in ("^", "**"):
+            power = f"I({left}**{2 if squared else right})"
+            raise InputError(f"In a formula, {left}{symbol}{right} is just {left}. Write {power}.")
+
+
+def _operations(node: Any) -> Iterator[Any]:
+    if isinstance(node, ASTNode):
+        if len(node.args) == 2:
+            yield node
+        for argument in node.args:
+            yield from _operations(argument)
