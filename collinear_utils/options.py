@@ -37,10 +37,10 @@ def completed(declaration: type, given: Mapping[str, Any]) -> Any:
     return {name: given.get(name, own.default) for name, own in options_of(declaration).items()}
 
 
-def with_options(function: Function) -> Function:
+def with_options(function: Function, *, open_ended: bool = False) -> Function:
     """Name each of `**options` in the signature, and in the docstring where it says `{options}`.
 
-    A name that is not declared raises `InputError`.
+    A name that is not declared raises `InputError`, unless the function is `open_ended`.
     """
     signature = inspect.signature(function)
     *named, rest = signature.parameters.values()
@@ -50,7 +50,7 @@ def with_options(function: Function) -> Function:
     @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         for name in keywords:
-            if name not in known:
+            if name not in known and not open_ended:
                 raise unknown("option", name, known)
         return function(*arguments, **keywords)
 

@@ -17,16 +17,16 @@ def case(request):
 
 def test_lm(case):
     data, r = case
-    model = cu.fit(data, "y")
+    model = cu.fit(data, "y", errors="classical")
     assert_allclose(model.table, r["lm"], rtol=1e-9)
     assert model.f_test.f == pytest.approx(r["f"], rel=1e-9)
 
 
 def test_car(case):
     data, r = case
-    diagnosis = cu.diagnose(data, "y")
-    assert_allclose(diagnosis.vif, r["vif"], rtol=1e-9)
-    assert diagnosis._ols.joint_test(np.arange(2)).f == pytest.approx(r["joint_f"], rel=1e-9)
+    assert_allclose(cu.diagnose(data, "y").vif, r["vif"], rtol=1e-9)
+    ols = cu.fit(data, "y", errors="classical").inference
+    assert ols.joint_test(np.arange(2)).f == pytest.approx(r["joint_f"], rel=1e-9)
 
 
 def test_lars(case):

@@ -37,7 +37,7 @@ def test_measures_follow_their_definitions():
 
 
 def test_seatpos_answers():
-    analysis = cu.analyse(cu.load_dataset("seatpos"), "hipcenter")
+    analysis = cu.analyse(cu.load_dataset("seatpos"), "hipcenter", errors="classical")
     (group,), (effect,) = analysis.diagnosis.groups, analysis.group_effects
     assert set(analysis.trust.index) - set(group.members) == {"Age"}
     assert effect.anchor == "Ht" and effect.test.p_value == pytest.approx(1e-5, rel=0.5)
@@ -126,7 +126,7 @@ def test_large_vif_with_a_clear_slope_is_usable():
 
 def test_intervals_widen_for_grouped_rows():
     data = table(30, 3).loc[np.repeat(np.arange(30), 16)].rename_axis("who").reset_index()
-    naive = cu.analyse(data, "y", exclude="who").trust["se"]
+    naive = cu.analyse(data, "y", exclude="who", errors="classical").trust["se"]
     assert_allclose(cu.analyse(data, "y", groups="who").trust["se"] / naive, 4.3, rtol=0.35)
 
 
@@ -146,7 +146,7 @@ def test_statsmodels_results():
 def test_response_that_is_not_continuous(response):
     analysis = cu.analyse(table().assign(y=response), "y")
     assert (
-        "still apply" in " ".join(repr(analysis).split())
+        "fits no such model" in " ".join(repr(analysis).split())
         and "recommended" not in analysis.to_dict()
     )
     assert_allclose(analysis.diagnosis.vif, cu.diagnose(table(), "y").vif)

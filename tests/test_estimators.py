@@ -37,13 +37,19 @@ def breach(data, slopes, l1, l2=0.0):
     ).max()
 
 
+def floor(y, slopes):
+    """What doubles cannot resolve of a gradient, r - Rb, whose terms have these sizes. Storing
+    them costs one rounding each; the solver and the check may each add two."""
+    return 5 * np.finfo(float).eps * (y.std() + np.abs(slopes).sum())
+
+
 @given(st.integers(0, 999), st.integers(5, 40), st.integers(3, 50), st.booleans())
 @example(1, 5, 5, True)
 def test_whole_lasso_path_is_optimal(seed, n, p, ties):
     data = awkward(seed, n, p) if ties else table(n, p, 0.99, seed)
     path = cu.fit(data, "y", "lasso").path * data["y"].std(ddof=0)
     for penalty, slopes in path[path.index > 0].iterrows():
-        assert breach(data, slopes.to_numpy(), penalty) <= 1e-8 * penalty
+        assert breach(data, slopes.to_numpy(), penalty) <= 1e-8 * penalty + floor(data["y"], slopes)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +59,10 @@ def test_whole_lasso_path_is_optimal(seed, n, p, ties):
 def test_tuned_fits_to_real_data_are_optimal(name, target, method):
     data = cu.load_dataset(name).drop(columns=["water", "protein"], errors="ignore")
     model = cu.fit(data, target, method)
-    assert model.optimality <= 1e-8 and not model.at_grid_edge
+    # The adaptive lasso divides each slope's penalty by its size in least squares.
+    lightest = 1 / np.abs(cu.fit(data, target).slopes).max() if method != "lasso" else 1
+    rounding = floor(data[target], model.slopes) / (model.penalty * lightest)
+    assert model.optimality <= 1e-8 + rounding < 1e-5 and not model.at_grid_edge
 
 
 @given(
@@ -74,8 +83,8 @@ def test_certificates_hold_with_ties(seed, n, p, method):
 def test_certificates_notice_a_wrong_answer():
     for method in ("lasso", "elastic_net", "adaptive_lasso", "fused_lasso"):
         model = cu.fit(table(), "y", method, penalty=0.05)
-        wrong = model._tuned.slopes[0] * 1.01
-        assert model._estimator.violation(model._problem, wrong, model._tuned.chosen) > 1e-3
+        wrong = model.tuned.slopes[0] * 1.01
+        assert model.estimator.violation(model.problem, wrong, model.tuned.chosen) > 1e-3
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -123,7 +132,7 @@ def test_ridge_covariance_and_vifs():
     corr = z.T @ z / 60
     a = np.linalg.inv(corr + k * np.eye(5))
     variance = ((y - z @ a @ z.T @ y / 60) ** 2).sum() / (60 - 5 - 1)
-    model = cu.fit(data, "y", "ridge", penalty=k)
+    model = cu.fit(data, "y", "ridge", penalty=k, errors="classical")
     assert_allclose(model.vif, np.diag(a @ corr @ a))
     assert_allclose(model.covariance, variance / 60 * a @ corr @ a / np.outer(scale, scale))
     assert_allclose(model.se**2, np.diag(model.covariance))

@@ -105,7 +105,7 @@ def test_groups_are_never_split(folds):
 @pytest.mark.parametrize("folds", [2, 10, "holdout"])
 def test_time_only_runs_forwards(folds):
     unit = np.random.default_rng(0).permutation(300) // 2
-    for train, test in all_splits(Validation(300, folds, unit, ordered=True)):
+    for train, test in all_splits(Validation(300, folds, unit, forwards=True)):
         assert unit[train].max() < unit[test].min()
 
 
@@ -116,6 +116,7 @@ def test_grouped_folds_expose_memorised_groups():
         .rename_axis("who")
         .reset_index()
     )
+    data["y"] += np.random.default_rng(0).normal(size=200) / 10
     leaky = cu.compare(data, "y", ["ols"], exclude="who").table["mse"]["ols"]
     assert cu.compare(data, "y", ["ols"], groups="who").table["mse"]["ols"] > 5 * leaky
 

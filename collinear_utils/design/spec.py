@@ -6,6 +6,7 @@ from typing import Annotated, Any, TypedDict
 from collinear_utils.options import COLUMN, COLUMNS, SWITCH, Option
 
 Names = Hashable | Iterable[Hashable]
+REMEDIES = ("ridge", "lasso", "elastic_net", "adaptive_lasso", "pcr", "pls", "stepwise", "drop_vif")
 ERRORS = ("robust", "classical")
 
 
@@ -55,7 +56,7 @@ class ValidatedSpec(Spec, total=False):
     seed: Annotated[int, Option("For folds, resampling and simulation.", 0)]
 
 
-class AnalysisSpec(ValidatedSpec, total=False):
+class ComparisonSpec(ValidatedSpec, total=False):
     keep: Annotated[
         Names,
         Option(
@@ -69,4 +70,17 @@ class AnalysisSpec(ValidatedSpec, total=False):
         Option(
             "The predictors have an order, as wavelengths do: add the fused lasso.", False, SWITCH
         ),
+    ]
+
+
+class DiagnosisSpec(Spec, total=False):
+    threshold: Annotated[
+        float,
+        Option("The VIF from which a predictor's partners are sought.", 5.0, {"type": float}),
+    ]
+
+
+class AnalysisSpec(ComparisonSpec, DiagnosisSpec, total=False):
+    methods: Annotated[
+        Any, Option("The methods to compare with OLS.", REMEDIES, COLUMNS | {"metavar": "METHOD"})
     ]

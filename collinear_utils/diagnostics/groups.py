@@ -8,7 +8,7 @@ from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.centring import vif_after_centring
 from collinear_utils.diagnostics.dependencies import Dependency, find_tangles
-from collinear_utils.diagnostics.thresholds import NOTABLE_VIF
+from collinear_utils.diagnostics.digits import digits_needed
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import adjusted_vifs
 
@@ -25,6 +25,7 @@ class Relation:
     r_squared: float
     exact: bool
     kind: str  # "duplicate", "units", "dummy_trap", "overlap", "exact" or "near"
+    digits: int  # at which the equation, once printed, still holds
 
 
 @dataclass(frozen=True)
@@ -34,26 +35,27 @@ class Group:
     relations: list[Relation]  # tightest first
     largest_vif: float
     centred_vif: float | None  # the same once powers and products are centred, if there are any
-
-    @property
-    def kind(self) -> str:
-        """The tightest relation's kind, or "structural" if centring removes the collinearity."""
-        structural = self.centred_vif is not None and self.centred_vif < NOTABLE_VIF
-        return "structural" if structural else self.relations[0].kind
+    kind: str  # the tightest relation's, or "structural" if centring removes the collinearity
 
 
-def find_groups(design: Design, problem: Decomposition) -> list[Group]:
-    vifs = adjusted_vifs(problem)
-    return [
-        Group(
-            name=_letters(position),
-            members=[design.terms.names[term] for term in tangle.terms],
-            relations=[_relation(design, problem, each) for each in tangle.dependencies],
-            largest_vif=float(vifs[tangle.terms].max()),
-            centred_vif=vif_after_centring(design, tangle.terms),
+def find_groups(design: Design, problem: Decomposition, threshold: float) -> list[Group]:
+    vifs, groups = adjusted_vifs(problem), []
+    for position, tangle in enumerate(find_tangles(problem, vifs, threshold)):
+        relations = [_relation(design, problem, each) for each in tangle.dependencies]
+        centred = vif_after_centring(design, tangle.terms)
+        groups.append(
+            Group(
+                name=_letters(position),
+                members=[design.terms.names[term] for term in tangle.terms],
+                relations=relations,
+                largest_vif=float(vifs[tangle.terms].max()),
+                centred_vif=centred,
+                kind="structural"
+                if centred is not None and centred < threshold
+                else relations[0].kind,
+            )
         )
-        for position, tangle in enumerate(find_tangles(problem, vifs, NOTABLE_VIF))
-    ]
+    return groups
 
 
 def _letters(position: int) -> str:
@@ -83,6 +85,7 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
     names = [design.columns[partner] for partner in found.partners]
     # A long equation gets cut short, so its largest parts come first.
     order = np.argsort(-np.abs(found.weights) * (len(names) > SHORT_EQUATION), kind="stable")
+    tolerance = scale[found.column] * max(np.sqrt(found.unexplained) / 4, 1e-3)
     return Relation(
         design.columns[found.column],
         float(intercept),
@@ -90,6 +93,7 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
         1 - found.unexplained,
         exact,
         kind,
+        digits_needed(intercept, weights, design.x[:, found.partners], tolerance, 3),
     )
 
 

@@ -3,52 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
-from collinear_utils.arrays import Floats, Ints
+from collinear_utils.arrays import Ints
 from collinear_utils.design.build import Design
-from collinear_utils.inference.least_squares import CONFIDENCE
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
 
-SAMPLE_ROWS = 20_000
 MOST_ROWS_REMOVED = 5
 NOTABLE_CHANGE = 3.0
-
-
-def _standardised(x: Floats, problem: Decomposition) -> Floats:
-    return np.asarray((x - problem.mean[0, :-1]) * problem.inverse_scale[0])
-
-
-def vif_intervals(design: Design, problem: Decomposition) -> tuple[Floats, Floats]:
-    """(terms,) limits for each population GVIF^(1/df), by the jackknife.
-
-    A GVIF is a ratio of determinants, and deleting a row multiplies a determinant by one minus the
-    row's leverage, so nothing is refitted. Unlike normal theory, this holds for skewed predictors.
-    """
-    n, df, terms = len(design.y), int(problem.residual_df[0]), design.terms
-    vifs, root = adjusted_vifs(problem), inverse_root(problem)
-    low, high = np.full((2, len(vifs)), np.nan)
-    if df < 2:
-        return low, high
-    rows = _standardised(design.x[:: max(1, n // SAMPLE_ROWS)], problem)
-    scores = rows @ root
-    free = 1 - (1 + (scores**2).sum(axis=1)) / n
-    usable = free > 1e-8  # a level's only row cannot be deleted
-    rows, scores, free = rows[usable], scores[usable], free[usable]
-    for term in np.flatnonzero(np.isfinite(vifs)).tolist():
-        own = terms.columns(term)
-        alone = rows[:, own] @ np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r"))
-        partial = ((scores @ np.linalg.qr(root[own].T)[0]) ** 2).sum(axis=1) / n
-        change = np.log1p(-(1 + (alone**2).sum(axis=1)) / n) + np.log1p(partial / free)
-        margin = stdtrit(df, (1 + CONFIDENCE) / 2) * np.sqrt((n - 1) * change.var()) / len(own)
-        centre = np.log(vifs[term] * (df + len(own)) / (n - 1))  # fitting the others inflates it
-        # Near 1 the log VIF is a squared correlation, whose margin would vanish with it. Chance
-        # alone gives it about 1 / n, which stands in where a design is exactly orthogonal.
-        curvature = margin**2 / (4 * max(np.log(vifs[term]), 1 / n))
-        low[term], high[term] = centre - margin, min(max(centre, 0.0) + margin + curvature, 700.0)
-    return np.exp(np.maximum(low, 0.0)), np.exp(high)
 
 
 @dataclass(frozen=True)
@@ -66,7 +29,7 @@ def influential_rows(design: Design, problem: Decomposition, high: float) -> Inf
         return None
     chunks = np.array_split(design.x, max(1, n // 4096))
     leverage = np.concatenate(
-        [(1 + ((_standardised(chunk, problem) @ root) ** 2).sum(axis=1)) / n for chunk in chunks]
+        [(1 + ((problem.standardised(chunk) @ root) ** 2).sum(axis=1)) / n for chunk in chunks]
     )
     suspects = np.flatnonzero((leverage > max(2 * leverage.mean(), 0.1)) & (leverage < 1 - 1e-12))
     suspects = suspects[np.argsort(-leverage[suspects])][: np.clip(n // 20, 1, MOST_ROWS_REMOVED)]

@@ -1,31 +1,39 @@
 """Whether each slope can be trusted, and what a tangled group can still tell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.groups import Group
-from collinear_utils.diagnostics.thresholds import NOTABLE_VIF, STABLE_SIGN
-from collinear_utils.inference.least_squares import FTest, LeastSquares, t_table
-from collinear_utils.linalg.inflation import identified_columns
+from collinear_utils.diagnostics.thresholds import STABLE_SIGN
+from collinear_utils.inference.least_squares import FTest, LeastSquares, margin
 
 PRECISION = 0.1  # a pinned-down slope's margin, in response SDs per predictor SD
 
 
 def sign_stability(slopes: Floats, draws: Floats) -> Floats:
     """(p,) the share of bootstrap draws with each slope's sign, among those that estimate it."""
-    return np.asarray((draws * slopes > 0).sum(axis=0) / np.maximum((draws != 0).sum(axis=0), 1))
+    estimated = np.isfinite(draws).sum(axis=0)
+    return np.asarray((draws * slopes > 0).sum(axis=0) / np.where(estimated, estimated, np.nan))
 
 
-def verdict(low: float, high: float, stability: float, vif: float, group: str) -> str:
-    if np.isnan(low):
-        return "not identified"
-    if low > 0 or high < 0:
-        return "usable" if stability >= STABLE_SIGN else "fragile"
-    return "tangled" if group or vif >= NOTABLE_VIF else "no clear effect"
+def verdicts(
+    fit: LeastSquares, stability: Floats, *, tangled: Flags, rest_on_few: Flags
+) -> list[str]:
+    """For each slope. `rest_on_few` marks those that are not clear without a few rows."""
+    table = fit.slope_table()
+    clear = (table["low"] > 0) | (table["high"] < 0)
+    rules = {
+        "not identified": ~fit.identified | (fit.df < 1),
+        "unreplicated": np.isnan(table["low"]),
+        "fragile": clear & ((stability < STABLE_SIGN) | rest_on_few),
+        "usable": clear,
+        "tangled": tangled,
+    }
+    return list(np.select(list(rules.values()), list(rules), "no clear effect").tolist())
 
 
 @dataclass(frozen=True)
@@ -60,12 +68,8 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
     anchor = columns[np.argmax(centrality >= centrality.max() * (1 - 1e-9))]
     weights = np.zeros(len(inside))
     weights[columns] = z @ problem.z[0, anchor] * units[anchor]
-    effect = t_table(np.array(weights @ ols.slopes), np.array(ols.contrast_se(weights)), ols.df)
-
-    slopes = ols.slope_table()
-    margins = ((slopes["high"] - slopes["estimate"]) * problem.scale[0, :-1])[columns]
-    widest = margins.max() / (PRECISION * problem.scale[0, -1])
-    alone = problem.keeping(~inside | (owner == owner[anchor]))
+    effect = ols.contrast(weights)
+    alone = replace(ols, problem=problem.keeping(~inside | (owner == owner[anchor])))
     return GroupEffect(
         group=group.name,
         anchor=design.columns[anchor],
@@ -75,9 +79,25 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
         low=float(effect["low"]),
         high=float(effect["high"]),
         test=ols.joint_test(columns),
-        rows_needed=np.inf if np.isnan(widest) else float(len(design.y) * widest**2),
-        slope_together=float(slopes["estimate"][anchor]) if ols.identified[anchor] else np.nan,
-        slope_alone=float(alone.spectrum.least_squares[0, anchor] * units[anchor])
-        if identified_columns(alone)[anchor]
-        else np.nan,
+        rows_needed=_rows_needed(ols, columns),
+        slope_together=_own_slope(ols, anchor),
+        slope_alone=_own_slope(alone, anchor),
     )
+
+
+def _own_slope(fit: LeastSquares, column: int) -> float:
+    slope = fit.slopes[column] * fit.problem.inverse_scale[0, column]
+    return float(slope) if fit.identified[column] else np.nan
+
+
+def _rows_needed(fit: LeastSquares, columns: Ints) -> float:
+    """More rows shrink the error and add degrees of freedom. NaN if some slope has no margin."""
+    if not fit.identified[columns].all():
+        return np.inf
+    own, scale = fit.slope_margins, fit.problem.scale[0]
+    se = np.sqrt(own.debiased[columns]) * scale[columns] / (PRECISION * scale[-1])
+    if np.isnan(se).any() or not se.any():
+        return float(0 * se.sum())
+    growth = (se.max() * margin(np.array(1.0), np.inf)) ** 2 * np.geomspace(1, 100, 200)[:, None]
+    enough = (margin(se, np.maximum(own.df[columns] * growth, 1)) ** 2 <= growth).all(axis=1)
+    return float(len(fit.y) * growth[enough.argmax(), 0])

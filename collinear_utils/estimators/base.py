@@ -22,6 +22,7 @@ GRID_POINTS = 100
 class Estimator(ABC):
     label: ClassVar[str]
     selects: ClassVar[bool] = False  # whether it sets slopes to exactly zero
+    pools: ClassVar[bool] = False  # whether a stack of tables is tuned on its total error
 
     def grid(self, problems: Decomposition) -> Grid:
         """The candidate settings. With one point, or none, nothing is cross-validated."""

@@ -61,6 +61,7 @@ class Pls(ComponentEstimator):
 class SharedPls(Pls):
     """PLS2. The stack holds the same problems once for each response, response-major."""
 
+    pools = True
     responses: int
 
     def scores(self, problems: Decomposition, count: int) -> Floats:

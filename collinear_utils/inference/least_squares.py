@@ -1,6 +1,6 @@
-"""Least-squares inference. What the data do not identify gets NaN, never a number."""
+"""Estimates, intervals and tests. What the data do not identify gets NaN, never a number."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,105 +8,224 @@ import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.linalg.decomposition import ROUNDING, Decomposition
-from collinear_utils.linalg.inflation import identified_columns, inverse_root
+from collinear_utils.inference.basis import Basis, coordinates, to_slopes
+from collinear_utils.inference.covariance import Classical, Covariance, Widened, serial_covariance
+from collinear_utils.inference.dependence import Dependence
+from collinear_utils.inference.gls import Whitened
+from collinear_utils.inference.jackknife import Jackknife, Margins
+from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, reciprocal
+from collinear_utils.linalg.inflation import identified_columns
 
 CONFIDENCE = 0.95
+FEWEST_DF_OF_A_SERIES = 4  # the trend and the autocorrelation take one each
 
 
 @dataclass(frozen=True)
 class FTest:
     f: float
     df: int
-    residual_df: int
+    residual_df: float
     p_value: float
 
     @classmethod
-    def of(cls, f: float, df: int, residual_df: int) -> Self:
+    def of(cls, f: float, df: int, residual_df: float) -> Self:
         return cls(float(f), df, residual_df, float(fdtrc(df, residual_df, f)))
 
 
-def t_table(estimate: Floats, se: Floats, df: int) -> dict[str, Floats]:
-    t = estimate / np.where(se > 0, se, np.nan)
-    margin = stdtrit(df, (1 + CONFIDENCE) / 2) * se
+def margin(se: Floats, df: Floats | float) -> Floats:
+    return np.asarray(stdtrit(np.minimum(df, 1e12), (1 + CONFIDENCE) / 2) * se)
+
+
+def t_table(estimate: Floats, margins: Margins) -> dict[str, Floats]:
+    se, spread, df = np.sqrt(margins.variance), np.sqrt(margins.debiased), margins.df
+    varying = np.where(se > 0, estimate, np.nan)
     return {
         "estimate": estimate,
         "se": se,
-        "t": t,
-        "p_value": 2 * stdtr(df, -np.abs(t)),
-        "low": estimate - margin,
-        "high": estimate + margin,
+        "t": varying / se,
+        "p_value": 2 * stdtr(df, -np.abs(varying / spread)),
+        "low": estimate - margin(spread, df),
+        "high": estimate + margin(spread, df),
     }
 
 
 @dataclass(frozen=True)
 class LeastSquares:
+    """An ordinary or a generalised fit. Every standard error and test comes from `covariance`."""
+
+    x: Floats
+    y: Floats
     problem: Decomposition
-    df: int
-    root: Floats  # (p, k): root @ root.T is the covariance of the standardised slopes
-    sigma: float  # NaN with no residual degrees of freedom; 0 for a perfect fit
+    dependence: Dependence
+    robust: bool
+    generalised: bool = False
 
-    @classmethod
-    def of(cls, problem: Decomposition) -> Self:
-        df, slopes = int(problem.residual_df[0]), problem.spectrum.least_squares[0]
-        rounding = np.abs(slopes) @ problem.noise[0] + ROUNDING * abs(problem.mean[0, -1])
-        exact = problem.spectrum.unexplained[0] <= (rounding / 8) ** 2
-        sigma = np.nan if df < 1 else 0.0 if exact else float(np.sqrt(problem.residual_variance[0]))
-        return cls(problem, df, inverse_root(problem) * sigma / np.sqrt(problem.rows[0]), sigma)
-
-    def with_draws(self, draws: Floats, units: int) -> Self:
-        """The covariance of (draws, p) bootstrap slopes instead, for dependent rows."""
-        spread = (draws - draws.mean(axis=0)) * self.problem.scale[0, :-1]
-        root = spread.T * np.sqrt(units / (units - 1) / (len(draws) - 1))
-        return replace(self, root=root, df=min(self.df, units - 1)) if self.sigma > 0 else self
+    def subset(self, kept: Flags) -> Self:
+        x, y = self.x[kept], self.y[kept]
+        problem = Blocks.read(x[None], y[None], self.problem.terms).decompose()
+        return replace(self, x=x, y=y, problem=problem, dependence=self.dependence.subset(kept))
 
     @property
-    def slopes(self) -> Floats:
-        slopes = self.problem.spectrum.least_squares[0]
-        # With no error left to measure it against, rounding noise would look like a firm slope.
-        return np.where(
-            (self.sigma == 0) & (np.abs(slopes) < 1e-9 * np.abs(slopes).max()), 0, slopes
+    def df(self) -> int:
+        """Residual degrees of freedom. Copies of a row add none."""
+        return self.dependence.distinct_rows(len(self.y)) - 1 - int(self.problem.spectrum.rank[0])
+
+    @cached_property
+    def sigma(self) -> float:
+        """Of ordinary least squares: NaN with no degrees of freedom, and 0 for a perfect fit."""
+        problem = self.problem
+        slopes, unexplained = problem.spectrum.least_squares[0], problem.spectrum.unexplained[0]
+        rounding = np.abs(slopes) @ problem.noise[0] + ROUNDING * abs(problem.mean[0, -1])
+        if self.df < 1:
+            return np.nan
+        return (
+            0.0
+            if unexplained <= (rounding / 8) ** 2
+            else float(np.sqrt(problem.residual_variance[0]))
         )
+
+    @cached_property
+    def basis(self) -> Basis:
+        return Basis.of(self.x, self.y, self.problem)
+
+    @property
+    def can_whiten(self) -> bool:
+        return self.sigma > 0 and self.df >= FEWEST_DF_OF_A_SERIES
+
+    @cached_property
+    def whitened(self) -> Whitened | None:
+        """The generalised fit, wherever the errors rest on it."""
+        timeline = self.dependence.timeline
+        if timeline is None or not self.can_whiten:
+            return None
+        # Clustering covers a panel's serial correlation, unless its series also move together.
+        needed = self.generalised or (
+            self.robust
+            and (timeline.clusters is None or timeline.has_common_shocks(self.basis.residuals))
+        )
+        return Whitened.of(self.basis, timeline) if needed else None
+
+    @property
+    def is_serial(self) -> bool:
+        """Whether the generalised fit is the better one to explain with."""
+        timeline = self.dependence.timeline
+        if timeline is None or self.whitened is None:
+            return False
+        return timeline.clusters is not None or timeline.is_serial(self.basis)
+
+    @cached_property
+    def covariance(self) -> Covariance:
+        n, own, timeline = len(self.y), self.whitened, self.dependence.timeline
+        to_columns = np.eye(self._to_slopes.shape[1]) / np.sqrt(n)
+        if own is None or timeline is None:
+            if not (self.robust and self.sigma > 0):
+                return Classical(self.sigma * to_columns, max(self.df, 0))
+            units = self.dependence.units
+            if timeline is not None and timeline.clusters is None:
+                units = timeline.moments
+            return Jackknife.of(self.basis.columns, self.basis.residuals, units, to_columns)
+        if not self.robust:
+            df = n - len(own.shift)
+            return Classical(np.linalg.norm(own.residuals) / np.sqrt(df) * own.transform, df)
+        known = serial_covariance(own, timeline)
+        return known if self.generalised else Widened(known, own.shift[: len(to_columns)])
+
+    @cached_property
+    def _to_slopes(self) -> Floats:
+        return to_slopes(self.problem)
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """Those in the `Basis`, and then the slope of any trend."""
+        ordinary = coordinates(self.problem)
+        if not self.generalised or self.whitened is None:
+            return ordinary
+        shift = self.whitened.shift
+        return shift + np.pad(ordinary, (0, len(shift) - len(ordinary)))
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """(p,) standardised."""
+        slopes = self._to_slopes @ self.coordinates[: self._to_slopes.shape[1]]
+        # With no error left to measure it against, rounding noise would look like a firm slope.
+        noise = (self.sigma == 0) & (np.abs(slopes) < 1e-9 * np.abs(slopes).max())
+        return np.where(noise, 0, slopes)
 
     @cached_property
     def identified(self) -> Flags:
         return identified_columns(self.problem)
 
-    def slope_table(self) -> dict[str, Floats]:
-        units = self.problem.inverse_scale[0]
-        se = np.where(self.identified, np.linalg.norm(self.root, axis=1), np.nan)
-        return t_table(self.slopes * units, se * units, self.df)
+    def covariance_of(self, contrasts: Floats) -> Floats:
+        """(q, q) for (k, q) contrasts of the coordinates, scaled to agree with their margins."""
+        matrix = self.covariance.matrix(contrasts)
+        variance = self.covariance.margins(contrasts).variance
+        scale = np.sqrt(variance * reciprocal(np.diag(matrix)))
+        return np.asarray(matrix * np.outer(scale, scale))
 
-    def contrast_se(self, weights: Floats) -> float:
-        """The standard error of `weights` times the standardised slopes."""
+    @property
+    def slope_contrasts(self) -> Floats:
+        """(k, p) for the slopes in the data's units."""
+        return self._to_slopes.T * self.problem.inverse_scale[0]
+
+    @cached_property
+    def slope_margins(self) -> Margins:
+        known = self.identified
+        values = np.full((3, len(known)), np.nan)
+        values[:, known] = astuple(self.covariance.margins(self.slope_contrasts[:, known]))
+        return Margins(*values)
+
+    def slope_table(self) -> dict[str, Floats]:
+        return t_table(self.slopes * self.problem.inverse_scale[0], self.slope_margins)
+
+    def slope(self, column: int) -> dict[str, float]:
+        units = self.problem.inverse_scale[0]
+        return self.contrast(units * (np.arange(len(units)) == column))
+
+    def contrast(self, weights: Floats, level: float = 0.0, trend: float = 0.0) -> dict[str, float]:
+        """`weights` times the standardised slopes, plus `level` times the fitted value at the
+        means, plus `trend` times the trend's slope."""
+        own = np.append(weights @ self._to_slopes, trend)[: len(self.coordinates), None]
+        own[0] = level
         spectrum = self.problem.spectrum
         kept = spectrum.directions[0][spectrum.singular[0] > 0]
         estimable = np.linalg.norm(weights - kept @ weights @ kept) <= 1e-7 * np.linalg.norm(
             weights
         )
-        return float(np.linalg.norm(weights @ self.root)) if estimable else np.nan
-
-    def intercept_se(self) -> float:
-        problem = self.problem
-        from_slopes = self.contrast_se(problem.mean[0, :-1] * problem.inverse_scale[0])
-        return float(np.hypot(self.sigma / np.sqrt(problem.rows[0]), from_slopes))
+        margins = (
+            self.covariance.margins(own)
+            if estimable and own.any()
+            else Margins(*np.full((3, 1), np.nan))
+        )
+        return {
+            key: value.item() for key, value in t_table(self.coordinates @ own, margins).items()
+        }
 
     def joint_test(self, columns: Ints) -> FTest:
         """That these columns' slopes are all zero, as far as the other columns leave testable."""
         others = np.ones(len(self.slopes), bool)
         others[columns] = False
-        rest = self.problem.keeping(others).spectrum
-        df = int(self.problem.spectrum.rank[0] - rest.rank[0])
-        if df < 1 or not self.sigma > 0:
-            return FTest.of(np.nan, df, self.df)
-        z = self.problem.z[0]
-        basis = z[others].T @ (rest.directions[0].T * rest.inverse[0])[others]
-        own = z[columns] - z[columns] @ basis @ basis.T
-        testable = np.linalg.svd(own, full_matrices=False)[2][:df] @ own.T
-        whitened = np.linalg.lstsq(testable @ self.root[columns], testable @ self.slopes[columns])[
-            0
+        spectrum, rest = self.problem.spectrum, self.problem.keeping(others).spectrum
+        count = int(spectrum.rank[0] - rest.rank[0])
+        if count < 1 or not self.sigma > 0:
+            return FTest.of(np.nan, count, max(self.df, 0))
+        # In the basis, the hypothesis is that the fit has no part outside the others' span.
+        in_basis = (spectrum.directions[0] * spectrum.singular[0, :, None])[
+            spectrum.singular[0] > 0
         ]
-        return FTest.of(whitened @ whitened / df, df, self.df)
+        outside = np.linalg.svd(in_basis * others)[0][:, -count:]
+        contrasts, df = self.covariance.joint(np.vstack([np.zeros(count), outside]))
+        count = contrasts.shape[1]
+        # An estimated matrix costs degrees of freedom that a single error variance does not.
+        residual_df = df - count + 1 if self.robust else df
+        if not residual_df >= 1:
+            return FTest.of(np.nan, count, np.nan)
+        estimates = self.coordinates[: len(contrasts)] @ contrasts
+        wald = (
+            estimates
+            @ np.linalg.lstsq(self.covariance.matrix(contrasts, debiased=True), estimates)[0]
+        )
+        return FTest.of(wald / count * residual_df / df, count, residual_df)
 
     def overall_test(self) -> FTest:
         return self.joint_test(np.arange(len(self.slopes)))

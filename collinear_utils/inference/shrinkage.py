@@ -7,11 +7,12 @@ from collinear_utils.estimators.ridge import filter_weights
 from collinear_utils.linalg.decomposition import Decomposition
 
 
-def ridge_covariance(problem: Decomposition, penalty: float, sigma: float) -> Floats:
-    """(p, p) sigma^2 A R A / n, in the data's units."""
+def ridge_contrasts(problem: Decomposition, penalty: float) -> Floats:
+    """(k, p) the ridge slopes, in the data's units, as contrasts of least squares' coordinates."""
+    spectrum = problem.spectrum
     weights = filter_weights(problem, np.array([[penalty]]))[0]
-    root = (problem.spectrum.directions[0] * weights * problem.inverse_scale[0]).T
-    return np.asarray(sigma**2 / problem.rows[0] * root @ root.T)
+    rows = (spectrum.directions[0] * weights * problem.inverse_scale[0])[spectrum.singular[0] > 0]
+    return np.vstack([np.zeros(rows.shape[1]), rows])
 
 
 def lasso_sandwich_se(

@@ -1,17 +1,29 @@
-"""Which method to recommend, from held-out errors."""
+"""Two questions of held-out errors: which method is proven better, and which to predict with.
 
-from collections.abc import Sequence
+They differ because OLS fails through rare, huge errors, which inflate the standard error of the
+very difference that should condemn it. `benchmarks/` measures how well each rule does.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from collinear_utils.arrays import Flags
 from collinear_utils.diagnostics.thresholds import CLEAR_Z
+from collinear_utils.estimators.elastic_net import ElasticNet
+from collinear_utils.estimators.lasso import Lasso
+from collinear_utils.estimators.ols import Ols
+from collinear_utils.estimators.ridge import Ridge
 from collinear_utils.resampling.nested import HeldOut
 
-# A remedy must gain this share of the baseline's MSE, and this many corrected standard errors.
-# `benchmarks/calibration.py` measures the resulting rates of false and missed recommendations.
+# A proven gain is this share of the MSE, and this many corrected standard errors.
 LEAST_GAIN = 0.05
 LEAST_Z = 1.5
+# These shrink smoothly, so they seldom fail badly, and the best of so few is seldom a fluke.
+STEADY = (Ridge, Lasso, ElasticNet)
+PLENTY_OF_ROWS = 10  # for each column
+TIE = 0.02
 
 
 @dataclass(frozen=True)
@@ -19,40 +31,88 @@ class Advice:
     method: str
     baseline: str
     best: str  # the lowest held-out error, whether or not that is decisive
-    reason: str  # "tie", "baseline_best", "likely", "clear" or "baseline_unusable"
+    # The baseline stays for "tie" or "baseline_best". Another method's gain is "unproven",
+    # "likely" or "clear", or there is no contest: "baseline_unusable".
+    reason: str
     change: float  # the relative change in MSE from the baseline: of `method`, or else of `best`
     change_se: float
-    close: list[str]  # other methods within a standard error of the recommended one
-    r_squared: float  # held out, of the recommended method against the mean alone
+    close: list[str]  # other methods within a standard error of the chosen one
+    r_squared: float  # held out, of the chosen method against the mean alone
+    beats_mean: bool  # by 1% of its MSE, and by a standard error
+    mae_ratio: float  # the same method's mean absolute error over that of the mean alone
 
 
-def advise(errors: HeldOut, methods: Sequence[str], baseline: int, *, is_ols: bool) -> Advice:
-    mse, se = errors.mse[:-1], errors.difference_se(baseline)[:-1]
-    reference = errors.reference(baseline)
-    gain = mse[baseline] - mse
-    others = np.arange(len(mse)) != baseline
-    able = (gain >= LEAST_GAIN * reference) & (gain >= LEAST_Z * se)
-    best = int(mse.argmin())
-    if is_ols and errors.interpolates and others.any():
-        chosen, reason = int(np.where(others, mse, np.inf).argmin()), "baseline_unusable"
-    elif able.any():
-        chosen = int(np.where(able, mse, np.inf).argmin())
-        reason = "clear" if gain[chosen] >= CLEAR_Z * se[chosen] else "likely"
-    else:
-        ahead = (
-            others.any()
-            and (-gain > np.maximum(CLEAR_Z * se, LEAST_GAIN * reference))[others].all()
+@dataclass(frozen=True)
+class Contest:
+    errors: HeldOut
+    methods: Mapping[str, object]  # in the order of the errors' columns
+    baseline: int
+
+    @property
+    def _usable(self) -> Flags:
+        """Least squares is out if it interpolates, unless there is nothing else."""
+        out = [isinstance(each, Ols) and not each.drop for each in self.methods.values()]
+        usable = ~(np.array(out) & self.errors.interpolates)
+        return usable if usable.any() else ~usable
+
+    def _lowest(self, among: Flags) -> int:
+        return int(np.where(among, self.errors.mse[:-1], np.inf).argmin())
+
+    def _proven_over(self, rival: int, z: float = LEAST_Z) -> Flags:
+        gain = self.errors.mse[rival] - self.errors.mse[:-1]
+        enough = (
+            LEAST_GAIN * self.errors.reference(rival),
+            z * self.errors.difference_se(rival)[:-1],
         )
-        chosen, reason = baseline, "baseline_best" if ahead else "tie"
-    shown = best if chosen == baseline else chosen
-    near = mse - mse[chosen] <= np.maximum(errors.difference_se(chosen)[:-1], 0.01 * mse[chosen])
-    return Advice(
-        method=methods[chosen],
-        baseline=methods[baseline],
-        best=methods[best],
-        reason=reason,
-        change=float(-gain[shown] / reference),
-        change_se=float(se[shown] / reference),
-        close=[methods[i] for i in np.flatnonzero(near).tolist() if i not in (chosen, baseline)],
-        r_squared=float(1 - mse[chosen] / errors.mse[-1]),
-    )
+        return (gain >= np.maximum(*enough)) & self._usable
+
+    def proven(self) -> Advice:
+        """The baseline, unless another method is ahead by enough to matter and to be believed."""
+        ahead = self._proven_over(self.baseline) if self._usable[self.baseline] else self._usable
+        return self._describe(self._lowest(ahead) if ahead.any() else self.baseline)
+
+    def recommended(self, among: Flags | bool = True) -> Advice:
+        """The best steady method, unless another is proven better, or OLS ties on many rows."""
+        usable, errors, baseline = self._usable & among, self.errors, self.baseline
+        steady = usable & [type(each) in STEADY for each in self.methods.values()]
+        chosen = self._lowest(steady if steady.any() else usable)
+        if (ahead := self._proven_over(chosen) & usable).any():
+            chosen = self._lowest(ahead)
+        is_ols = isinstance(list(self.methods.values())[baseline], Ols) and usable[baseline]
+        ties = errors.mse[baseline] - errors.mse[chosen] < TIE * errors.reference(baseline)
+        keep = is_ols and ties and errors.rows_per_column >= PLENTY_OF_ROWS
+        return self._describe(baseline if keep else chosen)
+
+    def _reason(self, chosen: int) -> str:
+        others = [i for i in range(len(self.methods)) if i != chosen]
+        if chosen == self.baseline:
+            ahead = others and all(self._proven_over(i, CLEAR_Z)[chosen] for i in others)
+            return "baseline_best" if ahead else "tie"
+        if not self._usable[self.baseline]:
+            return "baseline_unusable"
+        if self._proven_over(self.baseline, CLEAR_Z)[chosen]:
+            return "clear"
+        return "likely" if self._proven_over(self.baseline)[chosen] else "unproven"
+
+    def _describe(self, chosen: int) -> Advice:
+        errors, baseline, names = self.errors, self.baseline, list(self.methods)
+        mse, reference = errors.mse[:-1], errors.reference(baseline)
+        best = int(mse.argmin())
+        shown = best if chosen == baseline else chosen
+        near = np.abs(mse - mse[chosen]) <= np.maximum(
+            errors.difference_se(chosen)[:-1], 0.01 * mse[chosen]
+        )
+        near &= mse <= (1 + 4 * LEAST_GAIN) * mse[chosen]  # an erratic method is not "as good"
+        skill = errors.mse[-1] - mse[chosen]
+        return Advice(
+            method=names[chosen],
+            baseline=names[baseline],
+            best=names[best],
+            reason=self._reason(chosen),
+            change=float((mse[shown] - mse[baseline]) / reference),
+            change_se=float(errors.difference_se(baseline)[shown] / reference),
+            close=[names[i] for i in np.flatnonzero(near).tolist() if i not in (chosen, baseline)],
+            r_squared=float(skill / errors.mse[-1]),
+            beats_mean=bool(skill > max(0.01 * errors.mse[-1], errors.difference_se(chosen)[-1])),
+            mae_ratio=float(errors.mae[chosen] / errors.mae[-1]),
+        )

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Flags, Floats
 from collinear_utils.design.build import Design
 from collinear_utils.estimators.base import Estimator, Grid
+from collinear_utils.estimators.ols import Ols
 from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.resampling.splits import Validation, resample
 from collinear_utils.resampling.tuning import repeat_grid
 
@@ -21,7 +23,7 @@ class Resampler:
         self._seed = seed
         units = Validation(len(design.y), unit=validation.unit)
         count = units.units if len(design.y) <= ROWS_RESAMPLED_SINGLY else BLOCKS_OF_A_LARGE_TABLE
-        if validation.ordered and units.unit is not None:
+        if validation.forwards and units.unit is not None:
             labels = units.unit * min(count, round(units.units ** (2 / 3))) // units.units
         else:
             labels = units.deal(count, np.random.default_rng(seed))
@@ -29,12 +31,31 @@ class Resampler:
         self.units = len(self._blocks.sizes)
 
     def slopes(self, estimator: Estimator, chosen: Grid, draws: int) -> Floats:
-        """(draws, p) slopes in the data's units."""
+        """(draws, p) slopes in the data's units; NaN where a draw cannot tell one."""
         counts = resample(self.units, draws, np.random.default_rng([self._seed, 1]))
         size = self._blocks.batch_size()
-        batches = []
+        batches, whole = [], self._blocks.decompose()
+        varies = ~_lost_levels(whole)
+        known = ~_unidentified(estimator.restrict(whole) if isinstance(estimator, Ols) else whole)
         for start in range(0, draws, size):
             problems = self._blocks.decompose(counts[start : start + size])
             slopes = estimator.path(problems, repeat_grid(chosen, len(problems)))[..., 0]
-            batches.append(slopes * problems.inverse_scale)
+            lost = _lost_levels(problems)
+            if isinstance(estimator, Ols):
+                lost |= _unidentified(estimator.restrict(problems)) & known
+            batches.append(np.where(lost & varies, np.nan, slopes * problems.inverse_scale))
         return np.concatenate(batches)
+
+
+def _lost_levels(problems: Decomposition) -> Flags:
+    """(problems, p) true for a constant column, and for a factor that lacks its first level."""
+    terms = problems.terms
+    shares = np.add.reduceat(problems.mean[:, :-1], terms.starts, axis=1)
+    no_reference = (np.abs(shares - 1) < 1e-9) & (terms.widths > 1)
+    return np.asarray((problems.inverse_scale == 0) | no_reference[:, terms.of_column])
+
+
+def _unidentified(problems: Decomposition) -> Flags:
+    spectrum = problems.spectrum
+    spanned = np.einsum("brj,br->bj", spectrum.directions**2, spectrum.singular > 0)
+    return np.asarray(spanned < 1 - 1e-8)

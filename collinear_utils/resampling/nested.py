@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from collinear_utils.arrays import Floats, Ints
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.linalg.blocks import Blocks
@@ -24,9 +26,8 @@ class HeldOut:
     absolute: Floats
     test_rows: Ints  # (splits,)
     train_rows: Ints
-    interpolates: (
-        bool  # whether least squares fitted some training set's rows exactly, for want of rows
-    )
+    rows_per_column: float
+    interpolates: bool  # whether some training set had too few rows for least squares
     by_row: Floats | None  # (test rows, methods + 1) squared errors, when there is only one split
 
     @property
@@ -60,27 +61,34 @@ class HeldOut:
 
 def nested_errors(
     design: Design,
-    estimators: Sequence[Estimator],
+    methods: Sequence[Any],
     validation: Validation,
     repeats: int,
     rng: np.random.Generator,
+    copies: Ints | None = None,
 ) -> HeldOut:
-    keep_rows = any(estimator.needs_rows for estimator in estimators)
+    """`methods` are this package's estimators, or scikit-learn's regressors."""
+    own = [method if isinstance(method, Estimator) else None for method in methods]
+    by_rows = validation.unit is None and any(each and each.needs_rows for each in own)
+    distinct = slice(None) if copies is None else np.unique(copies, return_index=True)[1]
     errors, test_rows, train_rows, interpolates = [], [], [], False
     for _ in range(repeats if validation.is_random else 1):
         labels, splits = validation.draw(rng, nested=True)
         blocks = Blocks.read(
-            design.x[None], design.y[None], design.terms, labels, keep_rows=keep_rows
+            design.x[None], design.y[None], design.terms, labels, keep_rows=by_rows
         )
-        models = []
+        models, sizes = [], np.bincount(labels[distinct], minlength=len(blocks.sizes))
         for counts in splits.train:
-            training = Training(blocks, partial(validation.inner, counts), counts)
-            whole = training.whole
-            slopes = np.array([tune(each, training).slopes[0] for each in estimators])
-            coef = np.vstack([slopes * whole.inverse_scale, np.zeros(len(design.columns))])
-            models.append((coef.T, whole.mean[0]))
-            interpolates |= bool(whole.residual_df[0] < 1)
-        errors += _residuals(design, labels, splits, models)
+            training = Training(blocks, partial(validation.inner, counts), counts, by_rows=by_rows)
+            whole, none = training.whole, np.zeros(len(design.columns))
+            slopes = [tune(each, training).slopes[0] if each else none for each in (*own, None)]
+            models.append(((slopes * whole.inverse_scale).T, whole.mean[0]))
+            interpolates |= bool(sizes[counts > 0].sum() <= whole.spectrum.rank[0] + 1)
+        residuals = _residuals(design, labels, splits, models)
+        for j in (j for j, each in enumerate(own) if each is None):
+            for held, train, test in zip(residuals, splits.train, splits.test, strict=True):
+                held[:, j] = _foreign_errors(methods[j], design, train[labels], test[labels] > 0)
+        errors += residuals
         test_rows += list(splits.test @ blocks.sizes)
         train_rows += list(splits.train @ blocks.sizes)
     return HeldOut(
@@ -88,9 +96,19 @@ def nested_errors(
         absolute=np.array([np.abs(each).sum(axis=0) for each in errors]),
         test_rows=np.array(test_rows),
         train_rows=np.array(train_rows),
+        rows_per_column=len(design.y[distinct]) / len(design.columns),
         interpolates=interpolates,
         by_row=errors[0] ** 2 if len(errors) == 1 else None,
     )
+
+
+def _foreign_errors(regressor: Any, design: Design, counts: Ints, test: Flags) -> Floats:
+    from sklearn.base import clone
+
+    x = pd.DataFrame(design.x, columns=list(design.columns), copy=False)
+    train = np.repeat(np.arange(len(counts)), counts)
+    fitted = clone(regressor).fit(x.iloc[train], design.y[train])
+    return np.asarray(design.y[test] - np.ravel(fitted.predict(x[test])))
 
 
 def _residuals(

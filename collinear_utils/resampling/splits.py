@@ -53,13 +53,13 @@ class Validation:
 
     rows: int
     folds: int | str | Ints = 10  # a count, a scheme's name, or each row's fold from 0
-    unit: Ints | None = None  # from 0, in time order if `ordered`
-    ordered: bool = False
+    unit: Ints | None = None  # from 0, in time order if `forwards`
+    forwards: bool = False  # later units are predicted from earlier ones
 
     def __post_init__(self) -> None:
         if isinstance(self.folds, str):
             check_choice("validation scheme", self.folds, ("loo", "holdout", "bootstrap"))
-            if self.ordered and self.folds != "holdout":
+            if self.forwards and self.folds != "holdout":
                 raise InputError("With time order, folds must be a number or 'holdout'.")
         elif not isinstance(self.folds, np.ndarray):
             check_count("folds", self.folds, 2)
@@ -76,7 +76,7 @@ class Validation:
     @property
     def is_random(self) -> bool:
         """Whether repeating the scheme gives new splits."""
-        if isinstance(self.folds, np.ndarray) or self.ordered:
+        if isinstance(self.folds, np.ndarray) or self.forwards:
             return False
         return self.folds != "loo" if isinstance(self.folds, str) else self.folds < self.units
 
@@ -98,11 +98,11 @@ class Validation:
             return self.deal(BOOTSTRAP_BLOCKS, rng), Splits(counts, (counts == 0).astype(np.int64))
         if folds == "holdout":
             blocks = min(units, 100)
-            rank = self.unit if self.ordered and self.unit is not None else self.deal(units, rng)
+            rank = self.unit if self.forwards and self.unit is not None else self.deal(units, rng)
             held = (np.arange(blocks) >= blocks - max(1, round(HOLDOUT_SHARE * blocks)))[None]
             return rank * blocks // units, Splits((~held).astype(np.int64), held.astype(np.int64))
         count = _few_enough(units if folds == "loo" else min(int(folds), units))
-        if self.ordered and self.unit is not None:
+        if self.forwards and self.unit is not None:
             blocks = min(units, count * INNER_FOLDS)
             return self.unit * blocks // units, walk_forward(np.ones(blocks, np.int64), count)
         blocks = min(units, count * INNER_FOLDS if nested else count)
@@ -113,7 +113,7 @@ class Validation:
         present = int(np.count_nonzero(counts))
         if present < 2:
             raise InputError("Tuning inside each fold needs at least three folds, groups or times.")
-        if self.ordered:
+        if self.forwards:
             return walk_forward(counts, INNER_FOLDS)
         position = np.maximum(np.cumsum(counts > 0) - 1, 0)
         return leave_out(position * min(INNER_FOLDS, present) // present, counts)

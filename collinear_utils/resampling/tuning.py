@@ -1,8 +1,8 @@
 """Chooses a point on an estimator's grid by cross-validation, for a stack of tables at once."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -15,16 +15,24 @@ from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.resampling.splits import Splits, Validation, leave_out
 from collinear_utils.terms import Terms
 
+MOST_LEFT_OUT = 200
+
 
 class Training:
     """The rows to fit, with their folds. Decompositions are shared by every estimator."""
 
     def __init__(
-        self, blocks: Blocks, split: Callable[[], Splits], counts: Ints | None = None
+        self,
+        blocks: Blocks,
+        split: Callable[[], Splits],
+        counts: Ints | None = None,
+        *,
+        by_rows: bool = False,
     ) -> None:
         self.blocks = blocks
         self.counts = np.ones(len(blocks.sizes), np.int64) if counts is None else counts
         self.whole = blocks.decompose(self.counts[None])
+        self.by_rows = by_rows  # whether the blocks kept their rows, and each may be left out alone
         self._split = split
 
     @classmethod
@@ -38,12 +46,15 @@ class Training:
         rng: np.random.Generator,
     ) -> Self:
         """All the rows of one table, cut into folds only if the estimator has something to tune."""
+        by_rows = estimator.needs_rows and validation.unit is None
+        if estimator.needs_rows and not by_rows:  # leave out one group, or step one time ahead
+            validation = replace(validation, folds=min(validation.units, MOST_LEFT_OUT))
         tunable = isinstance(estimator, TunedEstimator)
         labels, splits = (
             validation.draw(rng) if tunable else (None, leave_out(np.zeros(1, np.int64)))
         )
-        blocks = Blocks.read(x[None], y[None], terms, labels, keep_rows=estimator.needs_rows)
-        return cls(blocks, lambda: splits)
+        blocks = Blocks.read(x[None], y[None], terms, labels, keep_rows=by_rows)
+        return cls(blocks, partial(Splits, splits.train, splits.test), by_rows=by_rows)
 
     @cached_property
     def splits(self) -> Splits:
@@ -112,7 +123,7 @@ class Tuned:
 
 
 def cross_validate(estimator: Estimator, training: Training, grid: Grid) -> Curve:
-    if estimator.needs_rows:
+    if estimator.needs_rows and training.by_rows:
         errors = estimator.row_errors(training.whole, grid, training.standardised_rows())
         return Curve(errors**2, np.ones(errors.shape[1], np.int64))
     sums = []
@@ -128,7 +139,8 @@ def tune(estimator: Estimator, training: Training) -> Tuned:
     curve = None
     if any(values.shape[1] > 1 for values in grid.values()):
         curve = cross_validate(estimator, training, grid)
-        best = np.arange(len(training.whole)), curve.choose(getattr(estimator, "rule", "min"))
+        judged = Curve(curve.sums.sum(axis=0)[None], curve.sizes) if estimator.pools else curve
+        best = np.arange(len(training.whole)), judged.choose(getattr(estimator, "rule", "min"))
         chosen = {name: values[best][:, None] for name, values in grid.items()}
     return Tuned(estimator.path(training.whole, chosen)[..., 0], chosen, grid, curve)
 

@@ -3,27 +3,32 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 import pandas as pd
 
 from collinear_utils.design.build import Design
-from collinear_utils.design.spec import ValidatedSpec
+from collinear_utils.design.columns import find_columns
+from collinear_utils.design.spec import ComparisonSpec
 from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part
-from collinear_utils.display.readings.remedies import recommendation
+from collinear_utils.display.readings import remedies
 from collinear_utils.display.readings.usage import usage_summary
+from collinear_utils.display.results_json import strict_json
 from collinear_utils.display.table import Table
-from collinear_utils.errors import check_count
+from collinear_utils.errors import InputError, check_count
 from collinear_utils.estimators.base import Estimator
-from collinear_utils.estimators.catalogue import Methods, label_of, make_estimators
-from collinear_utils.estimators.ols import Ols
-from collinear_utils.options import with_options
-from collinear_utils.resampling.advice import Advice, advise
-from collinear_utils.resampling.nested import HeldOut, nested_errors
-from collinear_utils.resampling.splits import Validation
-from collinear_utils.results.request import generator, prepare
+from collinear_utils.estimators.catalogue import Methods, by_label, label_of, make_estimator
+from collinear_utils.options import completed, with_options
+from collinear_utils.resampling.advice import Advice, Contest
+from collinear_utils.resampling.effort import Effort
+from collinear_utils.resampling.nested import nested_errors
+from collinear_utils.results.diagnosis import Diagnosis
+from collinear_utils.results.evidence import Recovery
+from collinear_utils.results.fits import Fit
+from collinear_utils.results.regression import Regression
+from collinear_utils.results.review import Review
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,27 +41,72 @@ def baseline_of(methods: list[str]) -> int:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(Displayable):
-    design: Design
-    _estimators: dict[str, Estimator]
-    _validation: Validation
-    _errors: HeldOut
+    regression: Regression
+    methods: dict[str, Any]  # each label's arguments for `fit`, or its scikit-learn regressor
+    estimators: dict[str, Estimator]  # of those that are this package's
+    _contest: Contest
+
+    @classmethod
+    def of(
+        cls,
+        regression: Regression,
+        methods: Methods,
+        repeats: int | None,
+        spec: ComparisonSpec,
+        *,
+        with_ols: bool = False,
+    ) -> Self:
+        design = regression.design
+        design.require_numeric_response()
+        repeats = Effort.for_shape(*design.x.shape).repeats if repeats is None else repeats
+        check_count("repeats", repeats, 1)
+        labelled = by_label(["ols"] if with_ols else methods) | by_label(methods)
+        labelled |= by_label(["fused_lasso"]) if spec["ordered"] else {}
+        labelled = _keeping(labelled, find_columns(spec["keep"], design.terms.names, "term"))
+        own = {k: make_estimator(**v) for k, v in labelled.items() if isinstance(v, dict)}
+        entrants = labelled | own
+        errors = nested_errors(
+            design,
+            list(entrants.values()),
+            regression.validation,
+            repeats,
+            regression.generator(),
+            regression.dependence.copies,
+        )
+        return cls(
+            regression, labelled, own, Contest(errors, entrants, baseline_of(list(entrants)))
+        )
+
+    @property
+    def design(self) -> Design:
+        return self.regression.design
 
     @cached_property
     def advice(self) -> Advice:
-        methods = list(self._estimators)
-        baseline = baseline_of(methods)
-        is_ols = isinstance(self._estimators[methods[baseline]], Ols)
-        return advise(self._errors, methods, baseline, is_ols=is_ols)
+        return self._contest.recommended()
 
     @property
     def recommended(self) -> str:
-        """The baseline, unless another method is ahead by enough to matter and to be believed."""
+        """The method to expect the lowest error from on new rows, proven or not."""
         return self.advice.method
+
+    @property
+    def proven(self) -> str:
+        """The baseline, unless another method is ahead by enough to matter and to be believed."""
+        return self._contest.proven().method
+
+    @property
+    def choice(self) -> dict[str, Any]:
+        """`fit`'s arguments for the recommended method, leaving scikit-learn's regressors aside."""
+        if not self.estimators:
+            raise InputError("None of the methods compared is one that `fit` takes.")
+        own = np.isin(list(self.methods), list(self.estimators))
+        return dict(self.methods[self._contest.recommended(own).method])
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """Held-out errors, and the relative change in MSE from the baseline with its paired SE."""
-        errors, methods = self._errors, list(self._estimators)
+        errors, methods = self._contest.errors, list(self.methods)
         baseline, mse = baseline_of(methods), errors.mse[:-1]
         columns = {
             "rmse": np.sqrt(mse),
@@ -70,23 +120,46 @@ class Comparison(Displayable):
     @property
     def mean_only_rmse(self) -> float:
         """The held-out error of predicting every row by the training mean."""
-        return float(np.sqrt(self._errors.mse[-1]))
+        return float(np.sqrt(self._contest.errors.mse[-1]))
 
     @property
     def verdict(self) -> str:
         """The recommendation as a Markdown sentence."""
-        return recommendation(self.advice, self.table)
+        return remedies.recommendation(self.advice, self.table)
+
+    @property
+    def proof(self) -> str:
+        """Whether any method is proven better than the baseline, as a Markdown sentence."""
+        return remedies.proof(self._contest.proven(), self.table)
+
+    def recovery(self, diagnosis: Diagnosis) -> Recovery:
+        """A simulation on these predictors: which of the methods recovers invented slopes."""
+        return Recovery(self, diagnosis)
+
+    def review(self, model: Fit) -> Review:
+        """A fitted model's equation, expected error, residual checks and refitting code."""
+        return Review(model, self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its part of results.json."""
+        table = strict_json(self.table.to_dict("index"))
+        return {"comparison": table, "recommended": self.recommended, "proven": self.proven}
 
     @property
     def scheme(self) -> str:
         """How the rows were split, in words."""
-        validation, splits = self._validation, len(self._errors.test_rows)
-        if validation.ordered:
+        validation, splits = self.regression.validation, len(self._contest.errors.test_rows)
+        if validation.forwards:
             return (
                 f"{text.count(splits, 'later stretch', 'later stretches')} of time, each "
                 "predicted from the past"
             )
-        whole_groups = ", keeping groups whole" if validation.unit is not None else ""
+        units = (
+            "copies of a row together"
+            if self.regression.spec["groups"] is None
+            else "clusters whole"
+        )
+        whole_groups = f", keeping {units}" if validation.unit is not None else ""
         if isinstance(validation.folds, str):
             names = {
                 "loo": "leave-one-out split",
@@ -128,26 +201,49 @@ class Comparison(Displayable):
         yield self.captioned()
 
 
+def _keeping(methods: dict[str, Any], terms: list[str]) -> dict[str, Any]:
+    """Those that can promise to drop none of the terms, told to."""
+    able = {}
+    for label, method in methods.items():
+        estimator = make_estimator(**method) if terms and isinstance(method, dict) else None
+        if estimator is None or not estimator.selects:
+            able[label] = method
+        elif hasattr(estimator, "keep"):
+            able[label] = method | {"keep": terms}
+    if not able:
+        raise InputError("None of these methods can promise to keep a term.")
+    return able
+
+
 @with_options
 def compare(
     data: pd.DataFrame,
     target: Hashable,
     methods: Methods = ("ols", "ridge", "lasso", "pcr", "pls"),
     *,
-    repeats: int = 1,
-    **options: Unpack[ValidatedSpec],
+    repeats: int | None = 1,
+    **options: Unpack[ComparisonSpec],
 ) -> Comparison:
-    """Estimate each method's error on new rows. `methods` is a list of names, or a mapping from
-    your own labels to options, such as {"ridge by GCV": {"method": "ridge", "rule": "gcv"}}."""
-    design, validation = prepare(data, target, options)
-    return compare_design(design, validation, methods, repeats, options.get("seed", 0))
+    """Estimate each method's error on new rows, on the same folds, with all tuning inside them.
 
+    Parameters
+    ----------
+    data : DataFrame
+    target : str
+        The response column, or a formula such as "y ~ a + log(b)".
+    methods : list or dict
+        From "ols", "ridge", "lasso", "elastic_net", "adaptive_lasso", "fused_lasso", "pcr", "pls",
+        "stepwise" and "drop_vif", and any scikit-learn regressor. A dict maps your own labels to
+        those, or to options: {"ridge by GCV": {"method": "ridge", "rule": "gcv"}}.
+    repeats : int or None, default 1
+        How often to reshuffle the folds; None for up to five times, as the table's size allows.
+    {options}
 
-def compare_design(
-    design: Design, validation: Validation, methods: Methods, repeats: int, seed: int
-) -> Comparison:
-    design.require_numeric_response()
-    check_count("repeats", repeats, 1)
-    estimators = make_estimators(methods)
-    errors = nested_errors(design, list(estimators.values()), validation, repeats, generator(seed))
-    return Comparison(design, estimators, validation, errors)
+    Returns
+    -------
+    Comparison
+        With `table` and `plot`; `recommended`, `verdict` and `choice` for what to predict with; and
+        `proven` and `proof` for whether a gain is established.
+    """
+    spec: ComparisonSpec = completed(ComparisonSpec, options)
+    return Comparison.of(Regression.of(data, target, spec), methods, repeats, spec)

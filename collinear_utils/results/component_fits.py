@@ -15,14 +15,14 @@ from collinear_utils.display.table import Table
 from collinear_utils.estimators.base import ComponentEstimator
 from collinear_utils.estimators.pls import SharedPls
 from collinear_utils.linalg.blocks import Blocks
-from collinear_utils.resampling.splits import Validation
-from collinear_utils.resampling.tuning import Curve, Training, cross_validate, repeat_grid
+from collinear_utils.resampling.tuning import Training, repeat_grid, tune
 from collinear_utils.results.fits import TunedFit
+from collinear_utils.results.regression import Regression
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ComponentFit(TunedFit):
-    _estimator: ComponentEstimator
+    estimator: ComponentEstimator
 
     @property
     def components(self) -> int:
@@ -31,30 +31,30 @@ class ComponentFit(TunedFit):
     @cached_property
     def explained_variance(self) -> pd.DataFrame:
         """The cumulative shares of the standardised predictors' variance, and of the response's."""
-        spectrum = self._problem.spectrum
-        scores = self._estimator.scores(self._problem, self.rank)[0]
+        spectrum = self.problem.spectrum
+        scores = self.estimator.scores(self.problem, self.rank)[0]
         shares = {
             "x_variance": scores**2 @ spectrum.eigenvalues[0] / spectrum.eigenvalues[0].sum(),
-            "y_variance": (scores @ spectrum.response[0] / self._problem.scale[0, -1]) ** 2,
+            "y_variance": (scores @ spectrum.response[0] / self.problem.scale[0, -1]) ** 2,
         }
         return pd.DataFrame(shares, pd.RangeIndex(1, self.rank + 1, name="components")).cumsum()
 
     @cached_property
     def adjusted_cv(self) -> pd.Series:
         """Cross-validated MSE, corrected for training on fewer rows (adjCV in R's pls, squared)."""
-        training, grid = self._training, self._grid
+        training, grid = self.training, self.grid
         everything = np.ones((1, len(training.blocks.sizes)), np.int64)
 
         def on_all_rows(problems: Any) -> Any:
-            paths = self._estimator.path(problems, repeat_grid(grid, len(problems)))
+            paths = self.estimator.path(problems, repeat_grid(grid, len(problems)))
             counts = np.repeat(everything, len(problems), axis=0)
             return training.blocks.squared_errors(counts, problems, paths)[0] / self.rows_used
 
         folds = np.concatenate([on_all_rows(problems) for problems, _ in training.folds()])
         optimism = (
-            np.average(folds, axis=0, weights=self._curve.sizes) - on_all_rows(self._problem)[0]
+            np.average(folds, axis=0, weights=self.curve.sizes) - on_all_rows(self.problem)[0]
         )
-        return pd.Series(self._curve.mean[0] - optimism, self._index, name="adjusted_mse")
+        return pd.Series(self.curve.mean[0] - optimism, self.grid_index, name="adjusted_mse")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,33 +67,24 @@ class MultiResponseFit(Displayable):
     _design: Design
 
     @classmethod
-    def of(
-        cls,
-        designs: Sequence[Design],
-        validation: Validation,
-        rng: np.random.Generator,
-        **options: Any,
-    ) -> Self:
+    def of(cls, regressions: Sequence[Regression], **options: Any) -> Self:
+        designs = [regression.design for regression in regressions]
+        for design in designs:
+            design.require_numeric_response()
         first, estimator = designs[0], SharedPls(responses=len(designs), **options)
         y = np.array([design.y for design in designs])
         mean, scale = y.mean(axis=1), y.std(axis=1)
-        labels, splits = validation.draw(rng)
+        labels, splits = regressions[0].validation.draw(regressions[0].generator())
         x = np.broadcast_to(first.x, (len(y), *first.x.shape))
         blocks = Blocks.read(x, (y - mean[:, None]) / scale[:, None], first.terms, labels)
         training = Training(blocks, lambda: splits)
-        counts = estimator.grid(training.whole)["components"]
-        if counts.shape[1] > 1:
-            curve = cross_validate(estimator, training, {"components": counts})
-            counts = counts[
-                :, Curve(curve.sums.sum(axis=0)[None], curve.sizes).choose(estimator.rule)
-            ]
-        slopes = estimator.path(training.whole, {"components": counts})[..., 0]
-        coef, intercept = training.whole.in_data_units(slopes)
+        tuned = tune(estimator, training)
+        coef, intercept = training.whole.in_data_units(tuned.slopes)
         responses = pd.Index([design.response for design in designs], name="response")
         return cls(
             pd.DataFrame(coef.T * scale, pd.Index(first.columns, name="term"), responses),
             pd.Series(intercept * scale + mean, responses),
-            int(counts[0, 0]),
+            int(tuned.chosen["components"][0, 0]),
             first,
         )
 

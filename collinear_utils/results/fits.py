@@ -10,6 +10,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
+from collinear_utils.diagnostics.digits import digits_needed
 from collinear_utils.diagnostics.residuals import ResidualChecks, check_residuals
 from collinear_utils.display import text
 from collinear_utils.display.equation import equation
@@ -19,10 +20,13 @@ from collinear_utils.display.readings.usage import usage_summary
 from collinear_utils.display.table import Table
 from collinear_utils.errors import check_count
 from collinear_utils.estimators.base import Estimator, Grid
+from collinear_utils.estimators.catalogue import label_of
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.resampling.bootstrap import Resampler
-from collinear_utils.resampling.splits import Validation
 from collinear_utils.resampling.tuning import Curve, Training, Tuned, cross_validate
+from collinear_utils.results.diagnosis import Diagnosis
+from collinear_utils.results.evidence import Selection
+from collinear_utils.results.regression import Regression
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,42 +37,54 @@ MOST_ROWS_SHOWN = 40
 @dataclass(frozen=True, repr=False, eq=False)
 class Fit(Displayable):
     method: str
-    design: Design
-    _estimator: Estimator
-    _validation: Validation
-    _training: Training
-    _tuned: Tuned
+    regression: Regression
+    estimator: Estimator
+    training: Training
+    tuned: Tuned
 
     @property
-    def _problem(self) -> Decomposition:
-        return self._training.whole
+    def design(self) -> Design:
+        return self.regression.design
 
-    def _by_column(self, values: Any, name: str) -> pd.Series:
+    @property
+    def label(self) -> str:
+        return label_of(self.method)
+
+    @property
+    def problem(self) -> Decomposition:
+        return self.training.whole
+
+    def by_column(self, values: Any, name: str) -> pd.Series:
         return pd.Series(values, pd.Index(self.design.columns, name="term"), name=name)
 
-    @cached_property
-    def _model(self) -> tuple[Floats, float]:
-        coef, intercept = self._problem.in_data_units(self._tuned.slopes)
-        return coef[0], float(intercept[0])
+    @property
+    def slopes(self) -> Floats:
+        """(p,) in the response's units per predictor SD."""
+        return self.tuned.slopes[0]
+
+    @property
+    def level(self) -> float:
+        """The fitted value at the predictors' means."""
+        return float(self.problem.mean[0, -1])
 
     @property
     def coef(self) -> pd.Series:
         """Slopes in the data's own units."""
-        return self._by_column(self._model[0], "coef")
+        return self.by_column(self.slopes * self.problem.inverse_scale[0], "coef")
 
     @property
     def intercept(self) -> float:
-        return self._model[1]
+        return float(self.level - self.coef.to_numpy() @ self.problem.mean[0, :-1])
 
     @property
     def standardised_coef(self) -> pd.Series:
         """Response SDs per predictor SD."""
-        return self._by_column(self._tuned.slopes[0] / self._problem.scale[0, -1], "standardised")
+        return self.by_column(self.slopes / self.problem.scale[0, -1], "standardised")
 
     @property
     def settings(self) -> dict[str, float]:
         """The options that give this fit without tuning."""
-        chosen = {name: values.item() for name, values in self._tuned.chosen.items()}
+        chosen = {name: values.item() for name, values in self.tuned.chosen.items()}
         return {name: int(v) if name == "components" else v for name, v in chosen.items()}
 
     @property
@@ -77,17 +93,17 @@ class Fit(Displayable):
 
     @property
     def rank(self) -> int:
-        return int(self._problem.spectrum.rank[0])
+        return int(self.problem.spectrum.rank[0])
 
     @property
     def selected(self) -> list[str]:
         """The terms with a slope other than zero."""
         terms = self.design.terms
-        return [terms.names[term] for term in np.unique(terms.of_column[self._model[0] != 0])]
+        return [terms.names[term] for term in np.unique(terms.of_column[self.slopes != 0])]
 
     @property
     def training_mse(self) -> float:
-        return float(self._problem.mean_squared_error(self._tuned.slopes)[0])
+        return float(self.problem.mean_squared_error(self.tuned.slopes)[0])
 
     @property
     def training_mae(self) -> float:
@@ -96,13 +112,18 @@ class Fit(Displayable):
     @property
     def r_squared(self) -> float:
         """1 - SSE / SST on the rows fitted."""
-        return float(1 - self.training_mse / self._problem.scale[0, -1] ** 2)
+        return float(1 - self.training_mse / self.problem.scale[0, -1] ** 2)
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        df = self.rows_used - 1 - self.rank
+        return 1 - (1 - self.r_squared) * (self.rows_used - 1) / df if df > 0 else np.nan
 
     def _predict(self, x: Floats) -> Floats:
-        mean, coef = self._problem.mean[0], self._model[0]
+        mean, coef = self.problem.mean[0], self.coef.to_numpy()
         chunks = np.array_split(x, max(1, x.size // 200_000))
         return np.asarray(
-            np.concatenate([(chunk - mean[:-1]) @ coef for chunk in chunks]) + mean[-1]
+            np.concatenate([(chunk - mean[:-1]) @ coef for chunk in chunks]) + self.level
         )
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
@@ -121,21 +142,29 @@ class Fit(Displayable):
 
     @cached_property
     def residual_checks(self) -> ResidualChecks:
-        time = self._validation.unit if self._validation.ordered else None
-        order: Any = slice(None) if time is None else np.argsort(time, kind="stable")
-        fitted = self._predict(self.design.x)[order]
-        return check_residuals(fitted, self.design.y[order] - fitted)
+        timeline = self.regression.dependence.timeline
+        order: Any = slice(None) if timeline is None else np.argsort(timeline.cells, kind="stable")
+        return check_residuals(self.fitted.to_numpy()[order], self.residuals.to_numpy()[order])
 
-    def equation(self, digits: int = 4) -> str:
-        weights = dict(zip(self.design.columns, self._model[0], strict=True))
-        return equation(self.design.response, self.intercept, weights, digits=digits)
+    def equation_terms(self) -> tuple[pd.Series, Floats]:
+        return self.coef, self.design.x
+
+    def equation(self, digits: int | None = None) -> str:
+        """As text. By default it has the digits to match `predict` on the rows fitted, to a
+        thousandth of their residuals."""
+        weights, x = self.equation_terms()
+        if digits is None:
+            tolerance = 1e-3 * max(np.sqrt(self.training_mse), 1e-3 * self.problem.scale[0, -1])
+            digits = digits_needed(self.intercept, weights.to_numpy(), x, tolerance, 4)
+        return equation(self.design.response, self.intercept, weights.to_dict(), digits=digits)
 
     def bootstrap(self, draws: int = 1000, seed: int = 0) -> pd.DataFrame:
-        """Slopes refitted on resampled rows, a row per draw, with the tuning held fixed."""
+        """Slopes refitted on resampled rows, a row per draw, with the tuning held fixed. A
+        slope is NaN in a draw that cannot tell it, as when a rare level is absent."""
         check_count("draws", draws, 2)
         check_count("seed", seed, 0)
-        resampler = Resampler(self.design, self._validation, seed)
-        slopes = resampler.slopes(self._estimator, self._tuned.chosen, draws)
+        resampler = Resampler(self.design, self.regression.validation, seed)
+        slopes = resampler.slopes(self.estimator, self.tuned.chosen, draws)
         return pd.DataFrame(slopes, columns=self.coef.index)
 
     def bootstrap_se(self, draws: int = 1000, seed: int = 0) -> pd.Series:
@@ -145,7 +174,7 @@ class Fit(Displayable):
     @property
     def optimality(self) -> float | None:
         """For the lassos, the largest breach of the optimality conditions over the penalty."""
-        return self._estimator.violation(self._problem, self._tuned.slopes[0], self._tuned.chosen)
+        return self.estimator.violation(self.problem, self.tuned.slopes[0], self.tuned.chosen)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -156,20 +185,27 @@ class Fit(Displayable):
 
         return plot_residuals(self.fitted.to_numpy(), self.residuals.to_numpy(), axes)
 
+    def selection(self, diagnosis: Diagnosis) -> Selection:
+        """How often each term, and each tangled group, is kept in bootstrap samples."""
+        return Selection(self, diagnosis)
+
+    def caption(self) -> str:
+        return ""
+
     def parts(self) -> Iterator[Part]:
         settings = [f"{name} {value:.4g}" for name, value in self.settings.items()]
         yield (
-            f"**{self._estimator.label}** for {code(self.design.response)}"
+            f"**{self.label}** for {code(self.design.response)}"
             + (f", with {text.listing(settings)}" if settings else "")
             + f". Intercept {text.number(self.intercept, 4)}; R² on these rows "
             f"{text.fixed(self.r_squared, 3)}. {usage_summary(self.design)}"
         )
-        table, caption = self.table, ""
+        table, caption = self.table, self.caption()
         if len(table) > MOST_ROWS_SHOWN:
             largest = self.standardised_coef.abs().nlargest(MOST_ROWS_SHOWN).index
             table = table[table.index.isin(largest) & (table["estimate"] != 0)]
-            caption = f"The {len(table)} largest standardised slopes; .table has all of them."
-        yield Table(table, caption)
+            caption += f" The {len(table)} largest standardised slopes; .table has all of them."
+        yield Table(table, caption.strip())
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -178,25 +214,23 @@ class TunedFit(Fit):
 
     @property
     def _setting(self) -> str:
-        return next(iter(self._tuned.chosen))
+        return next(iter(self.tuned.chosen))
 
     @cached_property
-    def _grid(self) -> Grid:
-        if self._tuned.curve is not None:
-            return self._tuned.grid
-        free = {
-            name: None for name in (self._setting, "variance") if hasattr(self._estimator, name)
-        }
+    def grid(self) -> Grid:
+        if self.tuned.curve is not None:
+            return self.tuned.grid
+        free = {name: None for name in (self._setting, "variance") if hasattr(self.estimator, name)}
         options: dict[str, Any] = {"rule": "min", **free}
-        return replace(self._estimator, **options).grid(self._problem)
+        return replace(self.estimator, **options).grid(self.problem)
 
     @cached_property
-    def _curve(self) -> Curve:
-        return self._tuned.curve or cross_validate(self._estimator, self._training, self._grid)
+    def curve(self) -> Curve:
+        return self.tuned.curve or cross_validate(self.estimator, self.training, self.grid)
 
     @property
-    def _index(self) -> pd.Index:
-        values = self._grid[self._setting][0]
+    def grid_index(self) -> pd.Index:
+        values = self.grid[self._setting][0]
         return pd.Index(
             values.astype(int) if self._setting == "components" else values, name=self._setting
         )
@@ -204,37 +238,39 @@ class TunedFit(Fit):
     @cached_property
     def path(self) -> pd.DataFrame:
         """Standardised slopes, a row for each setting."""
-        slopes = self._estimator.path(self._problem, self._grid)[0] / self._problem.scale[0, -1]
-        return pd.DataFrame(slopes.T, self._index, self.coef.index)
+        slopes = self.estimator.path(self.problem, self.grid)[0] / self.problem.scale[0, -1]
+        return pd.DataFrame(slopes.T, self.grid_index, self.coef.index)
 
     @cached_property
     def cv(self) -> pd.DataFrame:
         """Cross-validated error for each setting. Its minimum flatters; `compare` does not."""
-        curve = self._curve
-        return pd.DataFrame({"mse": curve.mean[0], "mse_se": curve.standard_error[0]}, self._index)
+        curve = self.curve
+        return pd.DataFrame(
+            {"mse": curve.mean[0], "mse_se": curve.standard_error[0]}, self.grid_index
+        )
 
     def choice(self, rule: str) -> float:
         """The setting that "min" or "one_se" picks on this fit's folds."""
-        return self._index[self._curve.choose(rule)[0]].item()
+        return self.grid_index[self.curve.choose(rule)[0]].item()
 
     @property
     def at_grid_edge(self) -> bool:
         """Whether the error still fell, by over 0.01% a step, where the penalties ran out."""
-        if self._tuned.curve is None or self._setting != "penalty":
+        if self.tuned.curve is None or self._setting != "penalty":
             return False
-        error, last = self._curve.mean[0], self._index[-1]
+        error, last = self.curve.mean[0], self.grid_index[-1]
         return bool(self.settings["penalty"] == last > 0 and error[-2] > 1.0001 * error[-1])
 
-    def _readings(self) -> dict[str, pd.Series]:
+    def readings(self) -> dict[str, pd.Series]:
         return {"Cross-validated MSE": self.cv["mse"]}
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.paths import plot_path
 
-        return plot_path(self.path, self.settings[self._setting], self._readings(), ax)
+        return plot_path(self.path, self.settings[self._setting], self.readings(), ax)
 
     def plot_cv(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.paths import plot_curve
 
-        one_se = self.choice("one_se") if len(self._curve.sizes) > 1 else np.nan
+        one_se = self.choice("one_se") if len(self.curve.sizes) > 1 else np.nan
         return plot_curve(self.cv, self.choice("min"), one_se, ax)

@@ -1,78 +1,135 @@
 """`fit`: one method on one table."""
 
 from collections.abc import Hashable
-from typing import Any
+from functools import partial
+from typing import Any, Literal, Unpack, overload
 
 import pandas as pd
 
-from collinear_utils.design.build import Design
 from collinear_utils.design.columns import find_columns
 from collinear_utils.design.spec import ValidatedSpec
 from collinear_utils.errors import InputError
-from collinear_utils.estimators.base import (
-    ComponentEstimator,
-    Estimator,
-    PenalisedEstimator,
-    TunedEstimator,
-)
+from collinear_utils.estimators.base import TunedEstimator
 from collinear_utils.estimators.catalogue import make_estimator
-from collinear_utils.options import completed
+from collinear_utils.estimators.options import MethodOptions
+from collinear_utils.options import completed, with_options
 from collinear_utils.reading.frames import with_text_names
-from collinear_utils.resampling.splits import Validation
 from collinear_utils.resampling.tuning import Training, tune
 from collinear_utils.results.component_fits import ComponentFit, MultiResponseFit
 from collinear_utils.results.fits import Fit, TunedFit
-from collinear_utils.results.linear_fits import OlsFit, RidgeFit
+from collinear_utils.results.linear_fits import GlsFit, OlsFit
 from collinear_utils.results.penalised_fits import ElasticNetFit, LassoFit, PenalisedFit
-from collinear_utils.results.request import generator, prepare
+from collinear_utils.results.regression import Regression
+from collinear_utils.results.ridge_fit import RidgeFit
 
-_BY_METHOD: dict[str, Any] = {
+_RESULTS: dict[str, type[Fit]] = {
     "ols": OlsFit,
+    "gls": GlsFit,
     "ridge": RidgeFit,
     "lasso": LassoFit,
     "elastic_net": ElasticNetFit,
-}
-_BY_FAMILY: dict[type, Any] = {
-    PenalisedEstimator: PenalisedFit,
-    ComponentEstimator: ComponentFit,
-    TunedEstimator: TunedFit,
-    Estimator: Fit,
+    "adaptive_lasso": PenalisedFit,
+    "fused_lasso": PenalisedFit,
+    "pcr": ComponentFit,
+    "pls": ComponentFit,
 }
 
 
+class FitOptions(ValidatedSpec, MethodOptions, total=False):
+    pass
+
+
+@overload
 def fit(
-    data: pd.DataFrame, target: Hashable | list[Hashable], method: str = "ols", **options: Any
-) -> Any:
-    """Fit `target`, a column or a formula, tuning by cross-validation whatever is not given.
+    data: pd.DataFrame,
+    target: Hashable,
+    method: Literal["ols"] = "ols",
+    **options: Unpack[FitOptions],
+) -> OlsFit: ...
+@overload
+def fit(
+    data: pd.DataFrame, target: Hashable, method: Literal["gls"], **options: Unpack[FitOptions]
+) -> GlsFit: ...
+@overload
+def fit(
+    data: pd.DataFrame, target: Hashable, method: Literal["ridge"], **options: Unpack[FitOptions]
+) -> RidgeFit: ...
+@overload
+def fit(
+    data: pd.DataFrame, target: Hashable, method: Literal["lasso"], **options: Unpack[FitOptions]
+) -> LassoFit: ...
+@overload
+def fit(
+    data: pd.DataFrame,
+    target: Hashable,
+    method: Literal["elastic_net", "adaptive_lasso", "fused_lasso"],
+    **options: Unpack[FitOptions],
+) -> PenalisedFit: ...
+@overload
+def fit(
+    data: pd.DataFrame,
+    target: Hashable,
+    method: Literal["pcr", "pls"],
+    **options: Unpack[FitOptions],
+) -> ComponentFit: ...
+@overload
+def fit(
+    data: pd.DataFrame, target: Hashable, method: str, **options: Unpack[FitOptions]
+) -> Fit: ...
+@overload
+def fit(
+    data: pd.DataFrame, target: list[Any], method: str, **options: Unpack[FitOptions]
+) -> MultiResponseFit: ...
+@partial(with_options, open_ended=True)  # an estimator added to the catalogue has its own
+def fit(
+    data: pd.DataFrame,
+    target: Hashable | list[Any],
+    method: str = "ols",
+    **options: Unpack[FitOptions],
+) -> Fit | MultiResponseFit:
+    """Fit one method, tuning by cross-validation whatever is not given.
 
-    `options` belong to the method: `penalty`, `l1_ratio`, `components`, `rule` and so on. The
-    result is a `Fit` of the method's own kind, or a `MultiResponseFit` for PLS of several targets.
+    Parameters
+    ----------
+    data : DataFrame
+    target : str or list of str
+        The response column, or a formula such as "y ~ a + log(b)". PLS also takes several columns.
+    method : str, default "ols"
+        "ols", "gls" (for a series), "ridge", "lasso", "elastic_net", "adaptive_lasso",
+        "fused_lasso", "pcr", "pls", "stepwise" or "drop_vif".
+    {options}
+
+    Returns
+    -------
+    Fit
+        Of the method's own kind. All have `coef`, `intercept`, `table`, `predict`, `residuals`,
+        `equation` and `settings`. Tuned ones add `path`, `cv`, `plot_path` and `plot_cv`; OLS and
+        GLS add `se`, `covariance`, `f_test` and `explain`.
     """
     spec = completed(ValidatedSpec, options)
-    seed, options = spec["seed"], {k: v for k, v in options.items() if k not in spec}
-    estimator = make_estimator(method, **options)
+    own = {name: value for name, value in options.items() if name not in spec}
     if not isinstance(target, list):
-        design, validation = prepare(data, target, spec)
-        return fit_design(design, validation, method, estimator, seed)
+        return fit_regression(Regression.of(data, target, spec), method, **own)
     if method != "pls" or not target:
         raise InputError("Only method='pls' takes a list of responses, which must not be empty.")
+    make_estimator(method, **own)  # checks the options
     data = with_text_names(data).copy(deep=False)
     names = data.columns.tolist()
     responses = find_columns(target, names)
     data[responses] = data[responses].where(data[responses].notna().all(axis=1))
-    left_out = [*find_columns(spec["exclude"], names), *responses]
-    requests = [prepare(data, name, spec | {"exclude": left_out}) for name in responses]
-    for design, _ in requests:
-        design.require_numeric_response()
-    designs = [design for design, _ in requests]
-    return MultiResponseFit.of(designs, requests[0][1], generator(seed), **options)
+    spec["exclude"] = [*find_columns(spec["exclude"], names), *responses]
+    return MultiResponseFit.of([Regression.of(data, name, spec) for name in responses], **own)
 
 
-def fit_design(
-    design: Design, validation: Validation, method: str, estimator: Estimator, seed: int
-) -> Any:
+def fit_regression(regression: Regression, method: str, **options: Any) -> Fit:
+    design = regression.design
+    estimator = make_estimator("ols" if method == "gls" else method, **options)
     design.require_numeric_response()
-    training = Training.of(design.x, design.y, design.terms, estimator, validation, generator(seed))
-    family = next(kind for base, kind in _BY_FAMILY.items() if isinstance(estimator, base))
-    result = _BY_METHOD.get(method, family)
-    return result(method, design, estimator, validation, training, tune(estimator, training))
+    if method == "gls":
+        regression.require_series()
+    validation = regression.validation
+    training = Training.of(
+        design.x, design.y, design.terms, estimator, validation, regression.generator()
+    )
+    result = _RESULTS.get(method, TunedFit if isinstance(estimator, TunedEstimator) else Fit)
+    return result(method, regression, estimator, training, tune(estimator, training))

@@ -1,171 +1,194 @@
-"""Fits that are linear in the response, and so have exact covariances: OLS and ridge."""
+"""Fits whose slopes have intervals and tests: ordinary and generalised least squares."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from collinear_utils.diagnostics.thresholds import HIGH_VIF, NOTABLE_VIF
+from collinear_utils.arrays import Floats
+from collinear_utils.design.columns import find_column
 from collinear_utils.display import text
+from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part
+from collinear_utils.display.readings.errors import f_is, kind_of_errors
+from collinear_utils.errors import InputError
 from collinear_utils.estimators.ols import Ols
-from collinear_utils.estimators.ridge import inverse_diagonal, ridge_vifs, shrinkage
-from collinear_utils.inference.least_squares import FTest, LeastSquares, t_table
-from collinear_utils.inference.shrinkage import ridge_covariance
+from collinear_utils.inference.anova import anova_table
+from collinear_utils.inference.least_squares import FTest, LeastSquares
+from collinear_utils.reading.frames import with_text_names
 from collinear_utils.results.fits import Fit
-from collinear_utils.results.penalised_fits import ElasticNetFit
+from collinear_utils.results.regression import time_values
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-
-def _anova(fit: Fit, rank: int) -> pd.DataFrame:
-    n, total = fit.rows_used, fit.rows_used * fit._problem.scale[0, -1] ** 2
-    df = np.array([rank, n - 1 - rank, n - 1])
-    squares = np.array([total - n * fit.training_mse, n * fit.training_mse, total])
-    means = squares / np.where(df > 0, df, np.nan) * [1, 1, np.nan]
-    test = FTest.of(means[0] / means[1] if means[1] > 0 else np.nan, rank, int(df[1]))
-    columns = {"df": df, "SS": squares, "MS": means}
-    columns |= {
-        "F": np.array([test.f, np.nan, np.nan]),
-        "p_value": np.array([test.p_value, np.nan, np.nan]),
-    }
-    return pd.DataFrame(columns, pd.Index(["Model", "Error", "Corrected total"], name="source"))
+    from collinear_utils.results.diagnosis import Diagnosis
+    from collinear_utils.results.explanation import Explanation
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class OlsFit(Fit):
-    _estimator: Ols
+class LeastSquaresFit(Fit):
+    estimator: Ols
 
     @cached_property
-    def _inference(self) -> LeastSquares:
-        return LeastSquares.of(self._estimator.restrict(self._problem))
+    def inference(self) -> LeastSquares:
+        return self.regression.least_squares(self.estimator.restrict(self.problem))
+
+    @property
+    def errors(self) -> str:
+        """The kind of standard errors, in words."""
+        return kind_of_errors(self.inference)
 
     @property
     def rank(self) -> int:
-        return int(self._inference.problem.spectrum.rank[0])
-
-    @property
-    def sigma(self) -> float:
-        """The residual standard error."""
-        return self._inference.sigma
-
-    @property
-    def adjusted_r_squared(self) -> float:
-        df = self._inference.df
-        return 1 - (1 - self.r_squared) * (self.rows_used - 1) / df if df > 0 else np.nan
+        return int(self.inference.problem.spectrum.rank[0])
 
     @property
     def f_test(self) -> FTest:
-        return self._inference.overall_test()
+        """That all slopes are zero, with the same kind of errors as `table`."""
+        return self.inference.overall_test()
 
     @property
     def se(self) -> pd.Series:
-        return self._by_column(self._inference.slope_table()["se"], "se")
+        return self.by_column(np.sqrt(self.inference.slope_margins.variance), "se")
 
     @property
     def covariance(self) -> pd.DataFrame:
-        inference, index = self._inference, self.coef.index
-        units = np.where(inference.identified, self._problem.inverse_scale[0], np.nan)
-        root = inference.root * units[:, None]
-        return pd.DataFrame(root @ root.T, index, index)
+        inference, index = self.inference, self.coef.index
+        known = np.where(inference.identified, 1.0, np.nan)
+        matrix = inference.covariance_of(inference.slope_contrasts) * np.outer(known, known)
+        return pd.DataFrame(matrix, index, index)
+
+    def _other_rows(self) -> dict[str, dict[str, float]]:
+        at_zero = -self.problem.mean[0, :-1] * self.inference.problem.inverse_scale[0]
+        at_zero *= self.inference.problem.z[0].any(axis=1)
+        times = self.inference.dependence.timeline
+        start = 0.0 if times is None else -times.times.mean()
+        return {"(Intercept)": self.inference.contrast(at_zero, level=1, trend=start)}
 
     @property
     def table(self) -> pd.DataFrame:
         """Estimates, standard errors, t, p and 95% limits. The intercept comes first."""
-        estimates = np.append(self.intercept, self.coef)
-        se = np.append(self._inference.intercept_se(), self.se)
-        index = pd.Index(["(Intercept)", *self.design.columns], name="term")
         terms = self.design.terms
-        dropped = terms.mask(self._estimator.drop)[terms.of_column]
-        return pd.DataFrame(t_table(estimates, se, self._inference.df), index)[
-            np.append(True, ~dropped)
-        ]
+        slopes = pd.DataFrame(self.inference.slope_table(), self.coef.index)
+        kept = slopes[~terms.mask(self.estimator.drop)[terms.of_column]]
+        return pd.concat([pd.DataFrame(self._other_rows()).T, kept]).rename_axis("term")
 
-    @property
-    def anova(self) -> pd.DataFrame:
-        return _anova(self, self.rank)
+    def explain(self, diagnosis: "Diagnosis") -> "Explanation":
+        """A verdict on each slope, and what the diagnosis' tangled groups can still tell."""
+        from collinear_utils.results.explanation import Explanation
+
+        same = (
+            diagnosis.design.columns == self.design.columns
+            and diagnosis.rows_used == self.rows_used
+        )
+        if not same:
+            raise InputError("The fit and the diagnosis must be of the same rows and predictors.")
+        return Explanation(self, diagnosis)
+
+    def caption(self) -> str:
+        return f"With {self.errors}."
 
     def parts(self) -> Iterator[Part]:
         yield from super().parts()
-        test = self.f_test
-        if not np.isnan(test.f):
-            yield (
-                f"Residual standard error {text.number(self.sigma, 4)}; F({test.df}, "
-                f"{test.residual_df}) = {text.number(test.f, 4)}, {text.p_is(test.p_value)}."
-            )
-        varying = self._inference.problem.z[0].any(axis=1)
-        if len(unknown := self.coef.index[~self._inference.identified & varying]):
+        if not np.isnan((test := self.f_test).f):
+            yield f"All slopes together: {f_is(test)}."
+        inference, index = self.inference, self.coef.index
+        varying = inference.problem.z[0].any(axis=1)
+        if len(unknown := index[~inference.identified & varying]):
             yield (
                 f"The slopes of {text.names(unknown)} are not identified: other values fit equally "
                 "well. The smallest standardised ones are shown, without tests."
             )
+        if inference.df > 0 and len(lone := index[inference.identified & self.se.isna()]):
+            yield f"These rest on one row or cluster, and so have no error: {text.names(lone)}."
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RidgeFit(ElasticNetFit):
-    @property
-    def l1_ratio(self) -> float:
-        return 0.0
-
-    @property
-    def effective_df(self) -> float:
-        return float(shrinkage(self._problem, self._tuned.chosen["penalty"]).sum())
-
+class OlsFit(LeastSquaresFit):
     @property
     def sigma(self) -> float:
-        """From ridge's own residuals on n - p - 1 degrees of freedom, as in SAS; or, where that
-        leaves none, on n - 1 less the effective degrees of freedom."""
-        df = int(self._problem.residual_df[0]) or self.rows_used - 1 - self.effective_df
-        return float(np.sqrt(self.training_mse * self.rows_used / df)) if df > 1e-6 else np.nan
-
-    @property
-    def covariance(self) -> pd.DataFrame:
-        matrix = ridge_covariance(self._problem, self.penalty, self.sigma)
-        return pd.DataFrame(matrix, self.coef.index, self.coef.index)
-
-    @property
-    def vif(self) -> pd.Series:
-        """The ridge VIFs: the diagonal of (R + kI)^-1 R (R + kI)^-1."""
-        return self._by_column(
-            ridge_vifs(self._problem, self._tuned.chosen["penalty"])[0, :, 0], "vif"
-        )
-
-    @property
-    def se(self) -> pd.Series:
-        """Sampling spread only. Ridge is biased, so these give no valid test or interval."""
-        spread = np.sqrt(self.vif / self.rows_used) * self._problem.inverse_scale[0]
-        return self._by_column(self.sigma * spread, "se")
-
-    @property
-    def table(self) -> pd.DataFrame:
-        return super().table.assign(se=self.se, vif=self.vif)
+        """The residual standard error."""
+        return self.inference.sigma
 
     @property
     def anova(self) -> pd.DataFrame:
-        """From ridge's residuals. F only describes the fit, so it has no p-value."""
-        return _anova(self, self.rank).drop(columns="p_value")
+        """The classical table, whatever `errors` is."""
+        variance = self.problem.scale[0, -1] ** 2
+        return anova_table(self.rows_used, self.rank, variance, self.training_mse)
+
+    def caption(self) -> str:
+        return f"{super().caption()} Residual standard error {text.number(self.sigma, 4)}."
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GlsFit(LeastSquaresFit):
+    """With AR(1) errors, and a linear trend unless the predictors hold one."""
 
     @cached_property
-    def vif_path(self) -> pd.DataFrame:
-        """The largest ridge VIF, and the largest diagonal entry of (R + kI)^-1, by penalty."""
-        penalties = self._grid["penalty"]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            diagonal = inverse_diagonal(self._problem, penalties)[0].max(axis=0)
-        largest = ridge_vifs(self._problem, penalties)[0].max(axis=0)
-        return pd.DataFrame(
-            {"Ridge VIF": largest, "Diagonal of the inverse": diagonal}, self._index
-        )
+    def inference(self) -> LeastSquares:
+        return replace(super().inference, generalised=True)
 
-    def _readings(self) -> dict[str, pd.Series]:
-        return super()._readings() | {"Largest VIF": self.vif_path["Ridge VIF"]}
+    @property
+    def autocorrelation(self) -> float:
+        """Of errors that are one step apart."""
+        whitened = self.inference.whitened
+        return np.nan if whitened is None else whitened.autocorrelation
 
-    def plot_vif(self, ax: "Axes | None" = None, *, with_diagonal: bool = False) -> "Axes":
-        from collinear_utils.display.plots.paths import plot_vif_trace
+    @property
+    def trend(self) -> float:
+        """The change for each unit of time, which for dates is a day."""
+        return float(self.inference.coordinates[self.rank + 1 :].sum())
 
-        return plot_vif_trace(
-            self.vif_path.iloc[:, : 1 + with_diagonal], [NOTABLE_VIF, HIGH_VIF], ax
+    @property
+    def slopes(self) -> Floats:
+        return self.inference.slopes
+
+    @cached_property
+    def _times(self) -> Floats:
+        return time_values(self.design.table[self.regression.time].iloc[self.design.rows])
+
+    @property
+    def level(self) -> float:
+        return float(self.inference.coordinates[0] - self.trend * self._times.mean())
+
+    @property
+    def fitted(self) -> pd.Series:
+        return super().fitted + self.trend * self._times
+
+    @property
+    def training_mse(self) -> float:
+        return float((self.residuals**2).mean())
+
+    def predict(self, data: pd.DataFrame) -> pd.Series:
+        """The regression and its trend. The last residuals are not carried forward."""
+        if not self.trend:
+            return super().predict(data)
+        named = with_text_names(data)
+        cells = named[find_column(self.regression.time, named.columns.tolist())]
+        if getattr(own := self.design.table[self.regression.time].dtype, "ordered", False):
+            cells = cells.where(cells.isin(own.categories)).astype(own)
+        return super().predict(data) + self.trend * time_values(cells)
+
+    def equation_terms(self) -> tuple[pd.Series, Floats]:
+        if not self.trend:
+            return super().equation_terms()
+        dated = self.design.table[self.regression.time].dtype.kind == "M"
+        name = f"days_since_1970({self.regression.time})" if dated else self.regression.time
+        weights = pd.concat([self.coef, pd.Series({name: self.trend})])
+        return weights, np.column_stack([self.design.x, self._times])
+
+    def bootstrap(self, draws: int = 1000, seed: int = 0) -> pd.DataFrame:
+        raise InputError("GLS has no bootstrap; its `table` has the standard errors.")
+
+    def _other_rows(self) -> dict[str, dict[str, float]]:
+        trend = {"(Trend)": self.inference.contrast(0 * self.slopes, trend=1)} if self.trend else {}
+        return super()._other_rows() | trend
+
+    def parts(self) -> Iterator[Part]:
+        yield from super().parts()
+        yield (
+            f"Errors one step apart in {code(self.regression.time)} correlate "
+            f"{text.fixed(self.autocorrelation, 2)}."
         )

@@ -28,7 +28,7 @@ class ElasticNetFit(PenalisedFit):
     @property
     def penalty_units(self) -> dict[str, dict[str, float]]:
         """The arguments that give this fit in glmnet, scikit-learn, statsmodels and (ridge) SAS."""
-        deviation = float(self._problem.scale[0, -1])
+        deviation = float(self.problem.scale[0, -1])
         return penalty_units(self.penalty, self.l1_ratio, self.rows_used, deviation)
 
 
@@ -37,7 +37,7 @@ class LassoFit(ElasticNetFit):
     @property
     def sandwich_se(self) -> pd.Series:
         """Tibshirani's approximation, with the error variance of least squares."""
-        problem = self._problem
+        problem = self.problem
         sigma = np.sqrt(problem.residual_variance[0]) if problem.residual_df[0] > 0 else np.nan
-        se = lasso_sandwich_se(problem, self._tuned.slopes[0], self.penalty, sigma)
-        return self._by_column(se, "sandwich_se")
+        se = lasso_sandwich_se(problem, self.tuned.slopes[0], self.penalty, sigma)
+        return self.by_column(se, "sandwich_se")

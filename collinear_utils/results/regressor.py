@@ -8,17 +8,33 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from collinear_utils.arrays import Floats
-from collinear_utils.errors import InputError
+from collinear_utils.errors import InputError, check_count
 from collinear_utils.estimators.catalogue import make_estimator
 from collinear_utils.resampling.splits import Validation
 from collinear_utils.resampling.tuning import Training, tune
-from collinear_utils.results.request import generator
 from collinear_utils.terms import Terms
 
 
 class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """Takes numeric columns, and uses all of them. What is left as None is tuned, as in `fit`;
-    `options` holds any other option of the method. Sets `coef_`, `intercept_` and `settings_`."""
+    """Any method as a scikit-learn regressor. It takes numeric columns, and uses all of them.
+
+    Parameters
+    ----------
+    method : str, default "ridge"
+        Any of `fit`'s but "gls".
+    penalty, l1_ratio, components, rule : optional
+        As in `fit`. What is left as None is tuned.
+    folds : int or str, default 10
+    seed : int, default 0
+    options : dict, optional
+        Any other option of the method.
+
+    Attributes
+    ----------
+    coef_, intercept_ : in the data's units
+    settings_ : dict
+        The options that give this fit without tuning.
+    """
 
     def __init__(
         self,
@@ -57,7 +73,8 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         terms = Terms.single(
             getattr(self, "feature_names_in_", [f"x{j}" for j in range(x.shape[1])])
         )
-        validation, rng = Validation(len(x), self.folds), generator(self.seed)
+        check_count("seed", self.seed, 0)
+        validation, rng = Validation(len(x), self.folds), np.random.default_rng(self.seed)
         training = Training.of(x, y.astype(float), terms, estimator, validation, rng)
         tuned = tune(estimator, training)
         coef, intercept = training.whole.in_data_units(tuned.slopes)

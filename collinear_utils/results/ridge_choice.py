@@ -3,11 +3,12 @@
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import numpy as np
 import pandas as pd
 
+from collinear_utils.design.spec import ValidatedSpec
 from collinear_utils.diagnostics.thresholds import HIGH_VIF, NOTABLE_VIF
 from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part
@@ -15,8 +16,10 @@ from collinear_utils.display.table import Table
 from collinear_utils.errors import InputError, check_number
 from collinear_utils.estimators.ridge import inverse_diagonal, penalty_reaching, ridge_vifs
 from collinear_utils.linalg.inflation import term_vifs
+from collinear_utils.options import Option, completed, with_options
 from collinear_utils.results.fitting import fit
-from collinear_utils.results.linear_fits import OlsFit, RidgeFit
+from collinear_utils.results.linear_fits import OlsFit
+from collinear_utils.results.ridge_fit import RidgeFit
 from collinear_utils.terms import Terms
 
 if TYPE_CHECKING:
@@ -35,8 +38,29 @@ RULE_NAMES = {
 }
 
 
-def ridge_rules(data: pd.DataFrame, target: Hashable, **arguments: Any) -> pd.DataFrame:
-    """Each rule's k on one table. `arguments` go to `fit`; a rule that cannot apply gets NaN."""
+class RulesSpec(ValidatedSpec, total=False):
+    target_vif: Annotated[float, Option("For the rule that aims at a VIF.", NOTABLE_VIF)]
+
+
+@with_options
+def ridge_rules(
+    data: pd.DataFrame, target: Hashable, **arguments: Unpack[RulesSpec]
+) -> pd.DataFrame:
+    """Every rule's ridge penalty k, side by side.
+
+    Parameters
+    ----------
+    data : DataFrame
+    target : str
+        The response column, or a formula.
+    {options}
+
+    Returns
+    -------
+    DataFrame
+        A row for each rule, with k, the effective degrees of freedom, the largest ridge VIF and
+        R². A rule that cannot apply gets NaN.
+    """
     rows = {"min": _rule_row(fit(data, target, "ridge", **arguments))}  # bad input fails here
     for rule in list(RULE_NAMES)[1:]:
         with suppress(InputError):
@@ -63,8 +87,8 @@ class RidgeByVif(Displayable):
     @property
     def vif(self) -> pd.Series:
         """Of each column, as PROC REG gives them: a factor's levels count separately."""
-        problem = replace(self.ols._problem, terms=Terms.single(self.ols.design.columns))
-        return self.ols._by_column(term_vifs(problem), "vif")
+        problem = replace(self.ols.problem, terms=Terms.single(self.ols.design.columns))
+        return self.ols.by_column(term_vifs(problem), "vif")
 
     @property
     def uses_ridge(self) -> bool:
@@ -81,21 +105,18 @@ class RidgeByVif(Displayable):
     def k_for(self, vif: float, *, by_diagonal: bool = False) -> float:
         """The k at which the largest ridge VIF, or diagonal of (R + kI)^-1, falls to `vif`."""
         measure = inverse_diagonal if by_diagonal else ridge_vifs
-        return float(penalty_reaching(self.ols._problem, vif, measure)[0])
+        return float(penalty_reaching(self.ols.problem, vif, measure)[0])
 
     @property
     def fit_statistics(self) -> pd.Series:
         model, mean = self.model, float(self.ols.design.y.mean())
-        df = model.rows_used - 1 - model.rank
         return pd.Series(
             {
                 "Root MSE": model.sigma,
                 "Dependent mean": mean,
                 "Coeff var": 100 * model.sigma / mean if mean else np.nan,
                 "R-square": model.r_squared,
-                "Adj R-sq": 1 - (1 - model.r_squared) * (model.rows_used - 1) / df
-                if df
-                else np.nan,
+                "Adj R-sq": model.adjusted_r_squared,
             }
         )
 
@@ -146,11 +167,9 @@ class RidgeByVif(Displayable):
         yield Table(
             self.ols.anova, "Analysis of variance for OLS.", {"SS": _six, "MS": _six, "F": _six}
         )
-        yield Table(self.estimates, "OLS parameter estimates.", {"estimate": _six})
+        yield Table(self.estimates, f"OLS estimates, with {self.ols.errors}.", {"estimate": _six})
         if self.uses_ridge:
-            yield Table(
-                self.ridge.table, "Ridge estimates. Their standard errors leave out the bias."
-            )
+            yield Table(self.ridge.table, f"Ridge estimates. {self.ridge.caption()}")
         which = "ridge" if self.uses_ridge else "OLS"
         yield Table(self.fit_statistics.to_frame().T, f"Fit statistics for {which}.", decimals=5)
         yield Table(
@@ -162,16 +181,38 @@ def _six(value: float) -> str:
     return "−1" if value == -1 else text.number(value, 6)
 
 
+class SasSpec(ValidatedSpec, total=False):
+    errors: Annotated[str, Option("'classical', as PROC REG prints, or 'robust'.", "classical")]
+
+
+@with_options
 def ridge_by_vif(
     data: pd.DataFrame,
     target: Hashable,
     *,
     threshold: float = HIGH_VIF,
     target_vif: float = NOTABLE_VIF,
-    **arguments: Any,
+    **arguments: Unpack[SasSpec],
 ) -> RidgeByVif:
-    """OLS if the largest VIF is under `threshold`, or else ridge at the smallest k that brings it
-    to `target_vif`. `arguments` go to `fit`."""
+    """OLS if the VIFs are low enough, and otherwise ridge at the smallest k that makes them so.
+
+    Parameters
+    ----------
+    data : DataFrame
+    target : str
+        The response column, or a formula.
+    threshold : float, default 10
+        The largest VIF from which ridge is used.
+    target_vif : float, default 5
+        The largest ridge VIF to allow.
+    {options}
+
+    Returns
+    -------
+    RidgeByVif
+        With `model`, `k`, `plot_trace`, and SAS's tables `estimates` and `outest`.
+    """
     check_number("threshold", threshold, 1)
+    arguments = completed(SasSpec, arguments)
     ridge = fit(data, target, "ridge", rule="vif", target_vif=target_vif, **arguments)
     return RidgeByVif(fit(data, target, "ols", **arguments), ridge, threshold, target_vif)

@@ -72,11 +72,33 @@ def simulate(
     scheduler: str | None = None,
     progress: bool = True,
 ) -> Simulation:
-    """Fit every method to `reps` samples of y = X beta + sigma * noise, X being standard normal
-    with correlations `corr` (a matrix, or one value for all pairs).
+    """Fit every method to many samples of y = X beta + sigma * noise, with standard normal X.
 
-    `workers` threads, or the Dask `scheduler` at an address, share the work; neither changes the
-    result. A progress bar appears once a run has taken two seconds.
+    Parameters
+    ----------
+    corr : float or (p, p) array
+        The predictors' correlations, or one value for all pairs.
+    beta : (p,) array
+        The true slopes.
+    sigma : float, default 1
+    n : int, default 100
+        Rows in each sample.
+    reps : int, default 1000
+    methods : list or dict, default ("ols", "ridge", "lasso")
+        Any of `fit`'s but "gls", or your own labels mapped to options as in `compare`.
+    folds : int, default 10
+    seed : int, default 0
+    workers : int, default 1
+        Threads. Like `scheduler`, it does not change the result.
+    scheduler : str, optional
+        The address of a Dask scheduler.
+    progress : bool, default True
+        Show a bar once a run has taken two seconds.
+
+    Returns
+    -------
+    Simulation
+        With `summary`, `coefficients`, `replicates` and `plot`.
     """
     for name, value, least in [("reps", reps, 2), ("seed", seed, 0), ("workers", workers, 1)]:
         check_count(name, value, least)

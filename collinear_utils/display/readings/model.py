@@ -8,12 +8,12 @@ import numpy as np
 from collinear_utils.diagnostics.residuals import ResidualChecks
 from collinear_utils.display.markup import code_block
 from collinear_utils.display.parts import bullets
-from collinear_utils.display.text import count, fixed, listing, number, p_is, percent
+from collinear_utils.display.text import count, fixed, listing, method_name, number, p_is, percent
 
 CHECK_LEVEL = 0.01
 
 
-def residual_problems(checks: ResidualChecks, *, ordered: bool) -> dict[str, str]:
+def residual_problems(checks: ResidualChecks, *, series: bool) -> dict[str, str]:
     """Departures that are both significant and large enough to matter, each with its advice."""
     problems = {}
     if checks.curvature_p < CHECK_LEVEL and checks.curvature_share > 0.02:
@@ -24,15 +24,14 @@ def residual_problems(checks: ResidualChecks, *, ordered: bool) -> dict[str, str
     if checks.spread_p < CHECK_LEVEL and abs(np.log(checks.spread_ratio)) > np.log(1.25):
         problems["unequal spread"] = (
             f"Their spread is unequal: {number(checks.spread_ratio, 2)} times as wide for high "
-            f"fitted values as for low ({p_is(checks.spread_p)}). Intervals that assume equal "
-            "spread are approximate."
+            f"fitted values as for low ({p_is(checks.spread_p)}), so one RMSE fits few rows."
         )
     if checks.normality_p < CHECK_LEVEL and (abs(checks.skew) > 1 or checks.kurtosis > 5):
         problems["outliers"] = (
             f"They have outliers or a long tail (skew {fixed(checks.skew, 1)}, kurtosis "
             f"{fixed(checks.kurtosis, 1)}), so a few rows weigh heavily."
         )
-    if ordered and abs(checks.durbin_watson - 2) > 0.6:
+    if series and abs(checks.durbin_watson - 2) > 0.6:
         problems["serial correlation"] = (
             f"They are correlated in time (Durbin-Watson {fixed(checks.durbin_watson, 2)})."
         )
@@ -44,6 +43,25 @@ def residual_reading(problems: Mapping[str, str]) -> str:
         bullets(problems.values())
         or "The residual checks find no marked curvature, unequal spread or outliers."
     )
+
+
+def expectation(
+    method: str, settings: Mapping[str, float], rmse: float | None, mean_rmse: float
+) -> str:
+    """`rmse` is the method's held-out error, if it was compared."""
+    values = [
+        f"{name} {number(value) if name == 'penalty' else f'{value:.3g}'}"
+        for name, value in settings.items()
+    ]
+    words = f"The model for prediction is {method_name(method)}"
+    words += f" with {listing(values)}." if values else "."
+    if rmse is not None:
+        words += (
+            f" Expect an RMSE of about {number(rmse)} on new rows like these (held-out R² "
+            f"{fixed(1 - (rmse / mean_rmse) ** 2, 2)})."
+        )
+    shrunk = method not in ("ols", "gls")
+    return words + " Its slopes are shrunk or selected, so they carry no p-values." * shrunk
 
 
 def soundness(rank: int, columns: int, optimality: float | None, at_edge: bool | None) -> str:

@@ -14,16 +14,61 @@ MOST_SELECTED = 15
 
 
 def recommendation(advice: Advice, table: pd.DataFrame) -> str:
+    """What to predict with, and apart from that, whether its gain is proven."""
+    if not advice.beats_mean:
+        return _no_skill(advice, table["rmse"][advice.method])
+    if advice.reason != "unproven":
+        return proof(advice, table)
     method, baseline = method_name(advice.method), method_name(advice.baseline)
-    rmse = number(table["rmse"][advice.method])
+    rmse = " against ".join(number(table["rmse"][m]) for m in (advice.method, advice.baseline))
+    words = f"**Use {method}.** Its held-out MSE is {_size(advice)} "
+    words += f"{'below' if advice.change <= 0 else 'above'} that of {baseline} (RMSE {rmse})"
+    if advice.change < -LEAST_GAIN:
+        words += "; the gain is not proven."
+    else:
+        words += ", so no gain is proven."
+    if advice.baseline == "ols":
+        words += " It is still the better bet, because OLS now and then errs badly on new rows."
+    return words + _also(advice)
+
+
+def _no_skill(advice: Advice, rmse: float) -> str:
+    mean = rmse / max(1 - advice.r_squared, 1e-300) ** 0.5
+    words = (
+        f"**No model clearly beats the mean.** If you need one, use {method_name(advice.method)}: "
+        f"its held-out RMSE is {number(rmse)}, against {number(mean)} for the mean alone."
+    )
+    if advice.mae_ratio < 0.9:
+        words += (
+            f" Its errors are {percent(1 - advice.mae_ratio)} smaller in absolute size, but a few "
+            "rows or folds decide the squared error."
+        )
+    return words
+
+
+def _size(advice: Advice) -> str:
     decimals = int(max(abs(advice.change), advice.change_se) < 0.1)
-    gain = f"{percent(-advice.change, decimals)} ± {percent(advice.change_se, decimals)}"
+    return f"{percent(abs(advice.change), decimals)} ± {percent(advice.change_se, decimals)}"
+
+
+def _also(advice: Advice) -> str:
+    other = advice.method != advice.baseline and advice.close
+    return f" About as good: {listing(map(method_name, advice.close))}." if other else ""
+
+
+def proof(advice: Advice, table: pd.DataFrame) -> str:
+    method, baseline = method_name(advice.method), method_name(advice.baseline)
+    rmse, gain = number(table["rmse"][advice.method]), _size(advice)
     if len(table) == 1:
         return f"The held-out RMSE of {method} is {rmse}."
     if advice.reason == "baseline_unusable":
         words = f"**Use {method}** (held-out RMSE {rmse}). There are too few rows for {baseline}."
     elif advice.method != advice.baseline:
-        doubt = "; the gain is likely, not certain" if advice.reason == "likely" else ""
+        doubt = (
+            "; the gain is likely, not certain"
+            if advice.reason == "likely"
+            else "; the gain is clear"
+        )
         words = (
             f"**Use {method}.** Its held-out MSE is {gain} below that of {baseline} "
             f"(RMSE {rmse} against {number(table['rmse'][advice.baseline])}){doubt}."
@@ -43,24 +88,21 @@ def recommendation(advice: Advice, table: pd.DataFrame) -> str:
             f"{method_name(advice.best)}, lowers the MSE by {gain}: too "
             f"{'little' if -advice.change < LEAST_GAIN else 'uncertain'} to switch."
         )
-        if -advice.change >= max(advice.change_se, LEAST_GAIN):
-            words += " It would be a reasonable hedge all the same."
-    if advice.method != advice.baseline and advice.close:
-        words += f" About as good: {listing(map(method_name, advice.close))}."
+    words += _also(advice)
     if advice.r_squared <= 0.01:
         words += " Even so, it predicts no better than the mean alone."
     return words
 
 
-def selection_parts(terms: pd.DataFrame, groups: pd.Series, draws: int) -> Iterator[Part]:
+def selection_parts(
+    terms: pd.DataFrame, groups: pd.Series, method: str, draws: int
+) -> Iterator[Part]:
     """`terms` has each term's `selection_rate` and `group`; `groups` the rate for any member."""
     if terms["selection_rate"].min() >= 0.95:
-        yield f"The lasso keeps every predictor in at least 95% of {draws} bootstrap samples."
+        yield f"In at least 95% of {draws} bootstrap samples, {method} keeps each predictor."
         return
     shown = terms.nlargest(MOST_SELECTED, "selection_rate")
-    caption = (
-        f"How often the lasso, at its tuned penalty, keeps each term in {draws} bootstrap samples."
-    )
+    caption = f"How often {method}, as tuned, keeps each term in {draws} bootstrap samples."
     if len(shown) < len(terms):
         rest = terms["selection_rate"].drop(shown.index)
         caption += (
@@ -71,7 +113,7 @@ def selection_parts(terms: pd.DataFrame, groups: pd.Series, draws: int) -> Itera
     if len(groups):
         rates = [f"group {name} {percent(rate)}" for name, rate in groups.items()]
         yield (
-            f"At least one member is kept this often: {listing(rates)}. Which member the lasso "
+            f"At least one member is kept this often: {listing(rates)}. Which member {method} "
             "picks within a group is weak evidence of which one matters."
         )
 

@@ -8,12 +8,12 @@ import pandas as pd
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.groups import SHORT_EQUATION, Group, Relation
 from collinear_utils.diagnostics.influence import InfluentialRows
-from collinear_utils.diagnostics.thresholds import NOTABLE_VIF
 from collinear_utils.display.equation import equation
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.table import Table
 from collinear_utils.display.text import count, listing, names, near_one, number
+from collinear_utils.inference.dependence import Dependence
 
 MOST_GROUPS = 8
 MOST_RELATIONS = 3
@@ -38,22 +38,25 @@ SHORT_KINDS = {
 }
 
 
-def overview(groups: Sequence[Group], vif: pd.Series, design: Design) -> str:
-    """The finding in a sentence or two."""
-    n, p = design.x.shape
+def overview(
+    groups: Sequence[Group], vif: pd.Series, shape: tuple[int, int], threshold: float
+) -> str:
+    """`shape` is the numbers of distinct rows and of columns."""
+    n, p = shape
     if len(vif) == 1:
         return "With one predictor there is nothing to be collinear with."
     largest = f"The largest VIF is {number(vif.max())}, for {code(vif.idxmax())}."
     if p >= n:
         largest = (
-            f"With {count(p, 'predictor column')} and only {n:,} rows, OLS cannot identify the "
-            "slopes, and VIFs are infinite."
+            f"With {count(p, 'predictor column')} and only {n:,} distinct rows, OLS cannot "
+            "identify the slopes, and VIFs are infinite."
         )
     elif np.isinf(vif.max()):
         largest = ""
     if not groups:
-        if vif.max() < NOTABLE_VIF:
-            return f"**Collinearity is not a problem here.** {largest} Concern starts at about 5."
+        if vif.max() < threshold:
+            concern = f"Concern starts at about {threshold:g}."
+            return f"**Collinearity is not a problem here.** {largest} {concern}"
         return (
             f"**No group of predictors stands out as tangled.** {largest} "
             f"With {n:,} rows, that cannot be pinned on a few partners."
@@ -72,17 +75,12 @@ def overview(groups: Sequence[Group], vif: pd.Series, design: Design) -> str:
 
 
 def _relation(relation: Relation) -> str:
-    digits = (
-        3
-        if relation.exact
-        else int(np.clip(1 - np.log10(1 - relation.r_squared + 1e-16) / 2, 3, 8))
-    )
     sign = "=" if relation.exact else "≈"
     line = equation(
         relation.column,
         relation.intercept,
         relation.weights,
-        digits=digits,
+        digits=relation.digits,
         sign=sign,
         most=SHORT_EQUATION,
     )
@@ -120,29 +118,52 @@ def picture_caption(columns: int) -> str:
     return f"Correlations between the predictors. Each outlined block is a tangled group.{thinned}"
 
 
-def vif_parts(
-    table: pd.DataFrame, groups: Sequence[Group], rows: InfluentialRows | None
-) -> Iterator[Part]:
-    group_of = {member: group.name for group in groups for member in group.members}
-    notable = table[(table["vif"] >= NOTABLE_VIF) | table.index.isin(group_of)]
+def vif_table(
+    table: pd.DataFrame, group_of: pd.Series, threshold: float, dependence: Dependence
+) -> Table:
+    notable = table[(table["vif"] >= threshold) | (group_of != "")]
     shown = (notable if len(notable) else table).nlargest(MOST_VIFS if len(notable) else 5, "vif")
-    caption = "Variance inflation factors, with 95% limits for their population values."
+    units = {"clusters": dependence.clusters, "stretches of time": dependence.timeline}
+    deleted = listing([name for name, own in units.items() if own is not None], empty="rows")
+    caption, limits = (
+        "Variance inflation factors",
+        ["low", "high"] * bool(shown["low"].notna().any()),
+    )
+    caption += (
+        f", with 95% limits for their population values by the jackknife over {deleted}."
+        if limits
+        else "."
+    )
+    if dependence.timeline and (shown["low"].isna() & np.isfinite(shown["vif"])).any():
+        caption += " A series that trends or drifts has no population value, and so no limits."
     if len(shown) < len(table):
         rest = table["vif"].drop(shown.index)
         caption += f" Not shown: {count(len(rest), 'term')} with a VIF up to {number(rest.max())}."
-    if "df" in shown and (shown["df"] > 1).any():
-        caption += " A factor's VIF is its GVIF to the power 1/df."
-    else:
-        shown = shown[["vif", "low", "high"]]
-    if groups:
-        shown = shown.assign(group=[group_of.get(name, "") for name in shown.index])
-    yield Table(shown, caption, dict.fromkeys(("low", "high", "gvif"), number))
-    if rows is not None:
-        one = len(rows.rows) == 1
-        verb = "create" if rows.vif_without < rows.vif else "hide"
-        yield (
-            f"**{'One row' if one else 'A few rows'} {verb}{'s' * one} much of the "
-            f"collinearity.** Without {'row' if one else 'rows'} {listing(rows.rows + 1)} of the "
-            f"data, the VIF of {code(rows.term)} would be {number(rows.vif_without)}, not "
-            f"{number(rows.vif)}. Check {'that row' if one else 'those rows'} for errors."
-        )
+    factors = ["df", "gvif"] * bool("df" in shown and (shown["df"] > 1).any())
+    caption += " A factor's VIF is its GVIF to the power 1/df." * bool(factors)
+    shown = shown[["vif", *limits, *factors]]
+    if (group_of != "").any():
+        shown = shown.assign(group=group_of)
+    return Table(shown, caption, dict.fromkeys(("low", "high", "gvif"), number))
+
+
+def influence_reading(rows: InfluentialRows | None) -> str:
+    if rows is None:
+        return ""
+    one = len(rows.rows) == 1
+    verb = "create" if rows.vif_without < rows.vif else "hide"
+    return (
+        f"**{'One row' if one else 'A few rows'} {verb}{'s' * one} much of the "
+        f"collinearity.** Without {'row' if one else 'rows'} {listing(rows.rows + 1)} of the "
+        f"data, the VIF of {code(rows.term)} would be {number(rows.vif_without)}, not "
+        f"{number(rows.vif)}. Check {'that row' if one else 'those rows'} for errors."
+    )
+
+
+def not_continuous(design: Design) -> str:
+    what = "holds labels" if design.response_is_labels else "has two values"
+    return (
+        f"{code(design.response)} {what}. "
+        "The groups and VIFs describe the predictors alone; those of a logistic model can be far "
+        "larger. This report fits no such model, and so gives no slopes or remedies."
+    )

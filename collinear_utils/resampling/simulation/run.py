@@ -35,7 +35,7 @@ def run_chunk(
 ) -> tuple[Floats, ...]:
     keep_rows = any(estimator.needs_rows for estimator in estimators)
     blocks, truth = scenario.draw(count, np.random.default_rng(seed), keep_rows=keep_rows)
-    training = Training(blocks, partial(leave_out, np.arange(len(blocks.sizes))))
+    training = Training(blocks, partial(leave_out, np.arange(len(blocks.sizes))), by_rows=keep_rows)
     results = []
     for estimator in estimators:
         slopes = tune(estimator, training).slopes

@@ -1,0 +1,87 @@
+"""Limits for the population's VIFs, by the jackknife. Unlike normal theory, it holds for skewed
+predictors."""
+
+import numpy as np
+
+from collinear_utils.arrays import Flags, Floats, Ints
+from collinear_utils.design.build import Design
+from collinear_utils.inference.dependence import Dependence
+from collinear_utils.inference.least_squares import margin
+from collinear_utils.inference.timeline import Timeline
+from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
+
+SAMPLE_ROWS = 20_000
+MOST_DELETIONS = 30
+STRETCHES = 8
+
+
+def vif_limits(
+    design: Design, problem: Decomposition, dependence: Dependence
+) -> tuple[Floats, Floats]:
+    """(terms,) 95% limits for each GVIF^(1/df); NaN where there is no telling."""
+    n, timeline = len(design.y), dependence.timeline
+    with np.errstate(invalid="ignore"):
+        logs = np.log(adjusted_vifs(problem))
+        logs[np.isinf(logs)] = np.nan
+    if dependence.distinct_rows(n) - problem.spectrum.rank[0] < 3 or np.isnan(logs).all():
+        return logs * np.nan, logs * np.nan
+    ways = []
+    if dependence.clusters is not None or (timeline is None and dependence.copies is not None):
+        ways.append(_deleting_blocks(design, _evenly(dependence.units), logs))
+    if timeline is not None:
+        count = timeline.moments.max() + 1
+        stretches = timeline.moments * min(STRETCHES, count) // count
+        ways.append(_deleting_blocks(design, stretches, logs))
+    centre, half = np.swapaxes(ways or [_deleting_rows(design, problem, logs)], 0, 1)
+    # Near 1 the log VIF is a squared correlation, whose margin would vanish with it. Chance alone
+    # gives it about 1 / n, which stands in where a design is exactly orthogonal.
+    curvature = np.minimum(half**2 / (4 * np.maximum(logs, 1 / n)), 700)
+    low, high = (centre - half).min(axis=0), (np.maximum(centre, 0) + half + curvature).max(axis=0)
+    if timeline is not None and timeline.clusters is None:
+        low[_wander(design, timeline)] = np.nan
+    return np.exp(np.maximum(low, 0.0)), np.exp(np.minimum(high, 700.0) + 0 * low)
+
+
+def _deleting_rows(design: Design, problem: Decomposition, logs: Floats) -> tuple[Floats, Floats]:
+    """Centres and margins on the log scale. A GVIF is a ratio of determinants, and deleting a row
+    multiplies a determinant by one minus the row's leverage, so nothing is refitted."""
+    n, df, terms = len(design.y), int(problem.residual_df[0]), design.terms
+    root, se = inverse_root(problem), np.full(len(logs), np.nan)
+    rows = problem.standardised(design.x[:: max(1, n // SAMPLE_ROWS)])
+    scores = rows @ root
+    free = 1 - (1 + (scores**2).sum(axis=1)) / n
+    usable = free > 1e-8  # a level's only row cannot be deleted
+    rows, scores, free = rows[usable], scores[usable], free[usable]
+    for term in np.flatnonzero(np.isfinite(logs)).tolist():
+        own = terms.columns(term)
+        alone = rows[:, own] @ np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r"))
+        partial = ((scores @ np.linalg.qr(root[own].T)[0]) ** 2).sum(axis=1) / n
+        change = np.log1p(-(1 + (alone**2).sum(axis=1)) / n) + np.log1p(partial / free)
+        se[term] = np.sqrt((n - 1) * change.var()) / len(own)
+    return logs + np.log((df + terms.widths) / (n - 1)), margin(se, df)  # fitting inflates a VIF
+
+
+def _deleting_blocks(design: Design, labels: Ints, logs: Floats) -> tuple[Floats, Floats]:
+    blocks = Blocks.read(design.x[None], design.y[None], design.terms, labels)
+    count = len(blocks.sizes)
+    others = 1 - np.eye(count, dtype=np.int64)
+    changes = np.log([adjusted_vifs(blocks.decompose(kept[None])) for kept in others]) - logs
+    changes[np.isinf(changes)] = 0.0  # the block held all of some level
+    se = np.sqrt((changes**2).sum(axis=0) * (count - 1) / count)
+    df = max(blocks.sizes.sum() ** 2 / (blocks.sizes**2).sum() - 1, 1)
+    return logs - np.clip((count - 1) * changes.mean(axis=0), 0, se), margin(se, df)
+
+
+def _evenly(units: Ints | None) -> Ints:
+    """Whole units dealt into few enough blocks, largest first."""
+    rank = np.argsort(np.argsort(-np.bincount(np.asarray(units)), kind="stable"))
+    return np.asarray(rank[units] % MOST_DELETIONS)
+
+
+def _wander(design: Design, timeline: Timeline) -> Flags:
+    """(terms,) true for series that trend or drift, and so have no one population."""
+    memory = np.array([timeline.autocorrelation(x - x.mean()) for x in design.x.T])
+    independent_times = (timeline.moments.max() + 1) * (1 - memory) / (1 + memory)
+    return np.logical_or.reduceat(independent_times < STRETCHES, design.terms.starts)

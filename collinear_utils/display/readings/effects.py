@@ -1,0 +1,106 @@
+"""What tangled groups can still tell, and what to fit in order to explain."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from collinear_utils.design.build import Design
+from collinear_utils.diagnostics.thresholds import SIGNIFICANCE
+from collinear_utils.diagnostics.trust import PRECISION, GroupEffect
+from collinear_utils.display.markup import code
+from collinear_utils.display.parts import Part, bullets
+from collinear_utils.display.readings.errors import f_is
+from collinear_utils.display.readings.tangles import MOST_GROUPS
+from collinear_utils.display.text import listing, number
+
+MOST_MOVES = 15
+
+
+def sentence(effect: GroupEffect, response: str) -> str:
+    if np.isnan(effect.low):
+        return ""
+    unclear = "" if effect.low > 0 or effect.high < 0 else ", which includes no change"
+    return (
+        f"Where {code(effect.anchor)} is 1 higher and the rest of its group moves with it "
+        f"as usual, {code(response)} is {number(abs(effect.estimate))} "
+        f"{'lower' if effect.estimate < 0 else 'higher'} (95% interval for the change "
+        f"{number(effect.low)} to {number(effect.high)}{unclear})."
+    )
+
+
+def _moves(effect: GroupEffect, design: Design) -> str:
+    levels = {name for name in effect.along if name not in design.terms.names and "]" in name}
+    moves = [
+        f"{'the share of ' * (name in levels and ':' not in name)}{code(name)} by {number(move)}"
+        for name, move in effect.along.items()
+        if name != effect.anchor
+    ]
+    rest = ", all in results.json" * (len(moves) > MOST_MOVES)
+    return f" Moving with it means {listing(moves, MOST_MOVES)}{rest}." * bool(moves)
+
+
+def _rows_needed(effect: GroupEffect, rows: int) -> str:
+    margin = f"±{PRECISION:g} standard deviations of the response per standard deviation"
+    if np.isinf(effect.rows_needed):
+        return "No number of rows like these would separate the slopes."
+    if effect.rows_needed <= rows:
+        return f"Each separate slope is already known to within {margin}."
+    needed = number(float(f"{effect.rows_needed:.2g}"), 2)
+    return (
+        f"Pinning each separate slope to {margin} would take about {needed} rows like these, "
+        f"against {rows:,} now."
+    )
+
+
+def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> Iterator[Part]:
+    if np.isnan([[effect.low, effect.test.f] for effect in effects]).all():
+        yield "These rows leave no error to measure, so no group has a test or an interval."
+        return
+    yield f"Tests and intervals use {errors}."
+    for effect in effects[:MOST_GROUPS]:
+        test, points = effect.test, []
+        if not np.isnan(test.f):
+            matter = "matters" if test.p_value < SIGNIFICANCE else "shows no clear effect"
+            points.append(
+                f"Taken together the group {matter}, given the other predictors: {f_is(test)}."
+            )
+        if words := sentence(effect, design.response):
+            points.append(words + _moves(effect, design))
+        if not np.isnan(effect.rows_needed):
+            points.append(_rows_needed(effect, len(design.y)))
+        yield f"**Group {effect.group}**"
+        yield bullets(points or ["It rests on too few rows or clusters for a test or an interval."])
+
+
+def advice_parts(
+    effects: Sequence[GroupEffect], kinds: Sequence[str], method: str | None
+) -> Iterator[Part]:
+    """`method` is the one that gives intervals, if any does."""
+    if method is None:
+        yield (
+            "**To explain:** these data cannot give separate effects with margins of error. Choose "
+            "a few predictors on subject grounds, before looking at the response, and fit those."
+        )
+        return
+    if not effects:
+        yield f"**To explain:** use the {method} slopes and their intervals."
+        return
+    points = []
+    for effect, kind in list(zip(effects, kinds, strict=True))[:MOST_GROUPS]:
+        if kind == "structural":
+            points.append(f"In group {effect.group}, centre the factors and drop nothing.")
+        elif not np.isnan(effect.slope_alone):
+            together = (
+                "unidentified" if np.isnan(effect.slope_together) else number(effect.slope_together)
+            )
+            points.append(
+                f"Keeping only {code(effect.anchor_term)} from group {effect.group} takes the "
+                f"slope of {code(effect.anchor)} from {together} to {number(effect.slope_alone)}: "
+                "it then stands for the whole group."
+            )
+    yield (
+        f"**To explain:** use {method}, and report a tangled group by its combined effect. "
+        "Shrinking or selecting makes slopes look steadier, but adds no knowledge of which member "
+        f"is responsible. Dropping members changes the question{':' if points else '.'}"
+    )
+    yield bullets(points)

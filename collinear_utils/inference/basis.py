@@ -1,0 +1,48 @@
+"""Least squares row by row, in coordinates where collinearity costs no digits."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from collinear_utils.arrays import Floats
+from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.inflation import inverse_root
+
+CHUNK_ROWS = 8_192
+
+
+def to_slopes(problem: Decomposition) -> Floats:
+    """(p, k) takes coordinates in the `Basis` to standardised slopes."""
+    root = inverse_root(problem)[:, problem.spectrum.singular[0] > 0]
+    return np.column_stack([np.zeros(len(root)), root])
+
+
+def coordinates(problem: Decomposition) -> Floats:
+    """(k,) of the least-squares fit. The first is the fitted value at the predictors' means."""
+    spectrum = problem.spectrum
+    return np.append(problem.mean[0, -1], spectrum.response[0, spectrum.singular[0] > 0])
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Fitted values are sqrt(n) * columns @ coordinates."""
+
+    columns: Floats  # (n, k) orthonormal: a constant, then the principal components
+    residuals: Floats  # (n,)
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, problem: Decomposition) -> Self:
+        size = np.sqrt(len(y))
+        rotation = to_slopes(problem) * problem.inverse_scale[0, :, None] / size
+        columns = np.empty((len(y), rotation.shape[1]))
+        for start in range(0, len(y), CHUNK_ROWS):
+            rows = slice(start, start + CHUNK_ROWS)
+            np.matmul(x[rows] - problem.mean[0, :-1], rotation, out=columns[rows])
+        columns[:, 0] = 1 / size
+        residuals = y - problem.mean[0, -1] - columns[:, 1:] @ coordinates(problem)[1:] * size
+        return cls(columns, residuals - columns @ (residuals @ columns))
+
+    def remainder(self, values: Floats) -> Floats:
+        """What the columns leave of `values`."""
+        return np.asarray(values - self.columns @ (values @ self.columns))

@@ -1,0 +1,99 @@
+"""Regression with a linear trend and AR(1) errors, by Prais and Winsten's transformation.
+
+Errors `lag` steps apart correlate rho^lag, so z - rho^lag * previous z, rescaled, has independent
+errors. rho maximises the restricted likelihood, whose estimate stays near 1 for a random walk.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from collinear_utils.arrays import Floats
+from collinear_utils.inference.basis import Basis
+from collinear_utils.inference.timeline import Timeline
+
+SEARCH = np.linspace(-2.5, 5, 11)  # of atanh(rho)
+
+
+@dataclass(frozen=True)
+class Whitened:
+    """The transformed regression. Its coordinates are those of the `Basis`, then the trend."""
+
+    autocorrelation: float
+    shift: Floats  # (k,) or (k + 1,) its coordinates less those of least squares
+    columns: Floats  # (n, K) orthonormal
+    residuals: Floats
+    transform: Floats  # (K, len(shift)) takes contrasts of the coordinates to those of the columns
+    last_errors: Floats  # (n,) the untransformed residuals, one cell earlier
+
+    @classmethod
+    def of(cls, basis: Basis, timeline: Timeline) -> Self:
+        n, k = basis.columns.shape
+        trend = [] if (left := timeline.trend(basis)) is None else [left]
+        table = np.column_stack([basis.columns, *trend, basis.residuals])
+        lengths = np.linalg.norm(table, axis=0)
+        table /= lengths
+        whiten, m = _Whitener(table, timeline), table.shape[1] - 1
+        rho = whiten.best_autocorrelation()
+        whitened = whiten(rho)
+        # Coordinates are per row, and the trend was fitted as what the predictors leave of it.
+        to_coordinates = np.diag(np.append(np.full(k, n**-0.5), 1 / lengths[k:m]))
+        if trend:
+            centred = timeline.times - timeline.times.mean()
+            to_coordinates[:k, k] = -centred @ basis.columns / np.sqrt(n) / lengths[k]
+        columns, triangle = np.linalg.qr(whitened[:, :m])
+        fitted = whitened[:, m] @ columns
+        residuals = (whitened[:, m] - columns @ fitted) * lengths[m]
+        transform = np.linalg.solve(triangle.T, to_coordinates.T)
+        errors = table[:, m] - table[:, :m] @ np.linalg.solve(triangle, fitted)
+        shift = fitted @ transform * lengths[m]
+        return cls(rho, shift, columns, residuals, transform, timeline.previous(errors))
+
+    def allowing_for_rho(self) -> Self:
+        """With the derivative in rho as one more column. That changes little, unless a predictor
+        follows past errors, as a lagged response does; then rho's error becomes the slope's."""
+        overlap = self.last_errors @ self.columns
+        rest = self.last_errors - self.columns @ overlap
+        length = np.linalg.norm(rest)
+        return replace(
+            self,
+            columns=np.column_stack([self.columns, rest / length]),
+            residuals=self.residuals - rest * (rest @ self.residuals) / length**2,
+            transform=np.vstack([self.transform, -overlap @ self.transform / length]),
+        )
+
+
+class _Whitener:
+    """Transforms the means of cells, and leaves each row's distance from its own cell's."""
+
+    def __init__(self, table: Floats, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._means, self._before = timeline.in_cell(table), timeline.previous(table)
+        self._within = table - self._means
+        self._cell_share = 1 / np.bincount(timeline.cells)[timeline.cells]
+
+    def _decay(self, rho: float) -> tuple[Floats, Floats]:
+        """Each row's correlation with the cell before, and its new variance over one step's."""
+        decay = rho**self._timeline.lags * self._timeline.follows
+        return decay, (1 - decay**2) / (1 - rho**2)
+
+    def __call__(self, rho: float) -> Floats:
+        decay, fresh = self._decay(rho)
+        return (
+            self._within + (self._means - decay[:, None] * self._before) / np.sqrt(fresh)[:, None]
+        )
+
+    def _deviance(self, position: float) -> float:
+        whitened, fresh = self(np.tanh(position)), self._decay(np.tanh(position))[1]
+        logs = 2 * np.log(np.diag(np.linalg.cholesky(whitened.T @ whitened)))
+        df = len(whitened) - len(logs) + 1
+        return float(df * logs[-1] + logs[:-1].sum() + self._cell_share @ np.log(fresh))
+
+    def best_autocorrelation(self) -> float:
+        from scipy.optimize import minimize_scalar
+
+        best = int(np.argmin([self._deviance(at) for at in SEARCH]))  # there may be two minima
+        bounds = SEARCH[max(best - 1, 0)], SEARCH[min(best + 1, len(SEARCH) - 1)]
+        found = minimize_scalar(self._deviance, bounds=bounds, options={"xatol": 1e-7})
+        return float(np.tanh(found.x))

@@ -1,0 +1,154 @@
+"""The jackknife covariance, without refitting: HC3 for single rows, and CR3 for clusters.
+
+For orthonormal columns Q, a row's leverage is h = |q|^2, and deleting it moves Q'y by q e/(1 - h).
+A cluster's rows are first rotated to be orthogonal to each other, after which the same formula
+holds, and their moves add up.
+
+Under equal spread the estimate runs high by a known factor, and varies like a chi-square whose
+degrees of freedom are known too. Intervals allow for both, as in Hansen's "Jackknife Standard
+Errors for Clustered Regression"; joint tests match the same moments to Hotelling's T^2.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from collinear_utils.arrays import Floats, Ints
+from collinear_utils.linalg.decomposition import reciprocal
+
+# A row of leverage one is fitted exactly, so nothing shows how noisy it is. It is taken to be
+# typical; a contrast that owes it more than this share of its variance gets no error at all.
+FULL_LEVERAGE = 1 - 1e-6
+MOST_UNSEEN = 0.2
+EXACT_WORK = 1e9  # past this many operations, a lower bound stands in for the degrees of freedom
+CHUNK_CELLS = 8_000_000
+
+
+@dataclass(frozen=True)
+class Margins:
+    """For each of q contrasts; NaN where the data cannot tell."""
+
+    variance: Floats
+    debiased: Floats  # the variance that intervals use
+    df: Floats
+
+
+@dataclass(frozen=True)
+class Jackknife:
+    rows: Floats  # (N, K) rotated rows of Q over sqrt(1 - h), cluster by cluster
+    starts: Ints | None  # of each cluster, or None if each row is one
+    leverage: Floats  # (N,); like `rows`, zero for an unseen row
+    unseen: Floats  # (rows of full leverage, K)
+    estimate: Floats  # (K, K) the covariance of Q'y
+    expected: Floats  # (K, K) its mean, if the truth is the identity
+    transform: Floats  # (K, k) takes the caller's contrasts to contrasts of Q'y
+
+    @classmethod
+    def of(
+        cls, columns: Floats, residuals: Floats, clusters: Ints | None, transform: Floats
+    ) -> Self:
+        rows, starts = columns, None
+        if clusters is not None:
+            rows, residuals, starts = _rotated(columns, residuals, clusters)
+        leverage = np.einsum("ik,ik->i", rows, rows)
+        seen = leverage < FULL_LEVERAGE
+        unseen, leverage = rows[~seen], leverage * seen
+        stretch = seen / np.sqrt(1 - leverage)
+        rows, residuals = rows * stretch[:, None], residuals * stretch
+        moves = _by_cluster(rows * residuals[:, None], starts)
+        typical = leverage @ residuals**2 / max(leverage.sum(), 1e-300)
+        estimate = moves.T @ moves + typical * unseen.T @ unseen
+        expected = rows.T @ rows + unseen.T @ unseen
+        return cls(rows, starts, leverage, unseen, estimate, expected, transform)
+
+    def _own(self, contrasts: Floats) -> Floats:
+        return self.transform[:, : len(contrasts)] @ contrasts
+
+    def matrix(self, contrasts: Floats, *, debiased: bool = False) -> Floats:
+        own = self._own(contrasts)
+        if debiased:
+            axes, triangle = np.linalg.qr(own)
+            own = axes @ _inverse_root(axes.T @ self.expected @ axes) @ triangle
+        return np.asarray(own.T @ self.estimate @ own)
+
+    def margins(self, contrasts: Floats) -> Margins:
+        own = self._own(contrasts)
+        size, df = (own**2).sum(axis=0), np.full(own.shape[1], np.nan)
+        able = np.flatnonzero(((self.unseen @ own) ** 2).sum(axis=0) < MOST_UNSEEN * size)
+        for chunk in np.array_split(able, 1 + len(able) * len(self.rows) // CHUNK_CELLS):
+            df[chunk] = [self._df(weights[:, None]) for weights in own[:, chunk].T @ self.rows.T]
+        variance = np.where(np.isnan(df), np.nan, np.abs((own * (self.estimate @ own)).sum(axis=0)))
+        bias = (own * (self.expected @ own)).sum(axis=0) * reciprocal(size)
+        return Margins(variance, variance * reciprocal(bias), df)
+
+    def joint(self, contrasts: Floats) -> tuple[Floats, float]:
+        axes, triangle = np.linalg.qr(self._own(contrasts))
+        unseen = self.unseen @ axes
+        shares, directions = np.linalg.eigh(unseen.T @ unseen)
+        seen = directions[:, shares < MOST_UNSEEN]
+        df = self._df(self.rows @ (axes @ seen)) if seen.size else np.nan
+        return contrasts @ np.linalg.solve(triangle, seen), df
+
+    def _df(self, weights: Floats) -> float:
+        """For q contrasts that give `rows` these (N, q) weights.
+
+        The estimate is a quadratic form in the errors. Its variance sums over pairs of clusters:
+        each with itself (`within`), and those that fitting has tied to each other (`between`).
+        """
+        (n, q), k, starts = weights.shape, self.rows.shape[1], self.starts
+        weights = weights @ _inverse_root(weights.T @ weights)
+        squares = np.einsum("iq,iq->i", weights, weights)
+        share = _by_cluster(squares, starts)
+        within = 2 * share**2
+        if starts is not None and q > 1:
+            products = (_by_cluster(weights * column[:, None], starts) for column in weights.T)
+            within = share**2 + sum((each**2).sum(axis=1) for each in products)
+        if max(n, 200) * k**2 * max(k, q**2) <= EXACT_WORK:
+            between = _between(_by_cluster(weights[:, :, None] * self.rows[:, None], starts))
+        else:  # exact for a level's own rows, and otherwise a little too large
+            reach = _by_cluster(squares / (1 - self.leverage), starts)
+            reach = np.minimum(reach, 2 * np.partition(reach, -2)[-2])
+            between = (
+                within * reciprocal(share**2) * reach @ _by_cluster(squares * self.leverage, starts)
+            )
+        return float(max(q * (q + 1) / (within.sum() + between), 1.0))
+
+
+def _inverse_root(matrix: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(matrix)
+    return np.asarray(vectors / np.sqrt(values) @ vectors.T)
+
+
+def _by_cluster(values: Floats, starts: Ints | None) -> Floats:
+    return values if starts is None else np.add.reduceat(values, starts, axis=0)
+
+
+def _between(ties: Floats) -> float:
+    """The sum of tr(P)^2 + tr(PP) over pairs of different clusters, where P = ties[g] ties[h]'."""
+    clusters, q, k = ties.shape
+    flat = ties.reshape(clusters, q * k)
+    pairs, own = (flat.T @ flat).reshape(q, k, q, k), ties @ ties.mT
+    every = np.vdot(pairs, pairs) + np.einsum("satb,sbta->", pairs, pairs)
+    return float(every - np.vdot(own, own) - (np.trace(own, axis1=1, axis2=2) ** 2).sum())
+
+
+def _rotated(columns: Floats, residuals: Floats, clusters: Ints) -> tuple[Floats, Floats, Ints]:
+    """Each cluster as at most K orthogonal rows, with their residuals; and where each starts."""
+    sizes, k = np.bincount(clusters), columns.shape[1]
+    order, ends = np.argsort(clusters, kind="stable"), np.cumsum(sizes)
+    rows, errors, widths = [], [], []
+    for size in np.unique(sizes[sizes > 0]).tolist():  # clusters of one size make one stack
+        members = order[ends[sizes == size, None] - 1 - np.arange(size)]
+        q, e = columns[members], residuals[members, None]
+        if size <= k:
+            turn = np.linalg.eigh(q @ q.mT)[1].mT
+            q, e = turn @ q, turn @ e
+        else:
+            squares, turn = np.linalg.eigh(q.mT @ q)
+            lengths = np.sqrt(np.where(squares > 1e-14, squares, 0))[..., None]
+            q, e = lengths * turn.mT, reciprocal(lengths) * (turn.mT @ (q.mT @ e))
+        rows.append(q.reshape(-1, k))
+        errors.append(e.ravel())
+        widths += [min(size, k)] * len(members)
+    return np.concatenate(rows), np.concatenate(errors), np.cumsum([0, *widths[:-1]])

@@ -1,0 +1,118 @@
+"""Rows in time order: what comes before each, and whether residuals remember it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtrc
+
+from collinear_utils.arrays import Flags, Floats, Ints
+from collinear_utils.inference.basis import Basis
+
+SERIAL_Z = 1.96
+HINT_Z = 0.5
+SERIAL_PREDICTORS_Z = 3.0
+TREND_T = 2.8
+COMMON_SHOCK_LEVEL = 0.01
+
+
+def numbered(values: Floats | Ints) -> Ints:
+    """Each value's rank among the distinct ones, from 0."""
+    return np.unique(values, return_inverse=True)[1].astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """One series, or one for each cluster. Rows of a series that share a time form a cell."""
+
+    times: Floats  # (n,) dates in days
+    clusters: Ints | None = None
+
+    @cached_property
+    def moments(self) -> Ints:
+        return numbered(self.times)
+
+    @cached_property
+    def steps(self) -> Ints:
+        """(n,) time in whole usual gaps, so that months are equal and a missing one counts."""
+        gaps = np.diff(np.unique(self.times))
+        whole = np.maximum(np.round(gaps / np.median(gaps)), 1).astype(np.int64)
+        return np.append(0, np.cumsum(whole))[self.moments]
+
+    @cached_property
+    def stretches(self) -> Ints:
+        """(n,) runs of neighbouring times, which lengthen slowly as the series does."""
+        count = self.moments.max() + 1
+        # Shocks that many rows share keep more of their memory after whitening.
+        length = min(np.sqrt(count) / (2.5 if count == len(self.times) else 1.5), count / 5)
+        return self.moments * (count // max(1, int(length))) // count
+
+    @cached_property
+    def _series(self) -> Ints:
+        return np.zeros(len(self.times), np.int64) if self.clusters is None else self.clusters
+
+    @cached_property
+    def cells(self) -> Ints:
+        return numbered(self._series * len(self.times) + self.moments)
+
+    @cached_property
+    def follows(self) -> Flags:
+        """(n,) false at the start of a series."""
+        series = np.empty(self.cells.max() + 1, np.int64)
+        series[self.cells] = self._series
+        return np.asarray(np.diff(series, prepend=-1)[self.cells] == 0)
+
+    @cached_property
+    def lags(self) -> Ints:
+        """(n,) steps since the cell before."""
+        return (
+            np.round(self.steps - self.previous(self.steps.astype(float))).astype(np.int64)
+            * self.follows
+        )
+
+    def in_cell(self, values: Floats, back: int = 0) -> Floats:
+        """For each row of `values`, their mean in its cell, or in the one `back` earlier."""
+        sizes = np.bincount(self.cells)
+        sums = np.add.reduceat(values[np.argsort(self.cells)], np.cumsum(sizes) - sizes)
+        return np.asarray((sums.T / sizes).T[self.cells - back])
+
+    def previous(self, values: Floats) -> Floats:
+        """The means in the cell before; zero at the start of a series."""
+        return np.asarray((self.in_cell(values, 1).T * self.follows).T)
+
+    def trend(self, basis: Basis) -> Floats | None:
+        """What the predictors leave of the times; None if they already hold a linear trend."""
+        centred = [values - values.mean() for values in (self.times, self.steps.astype(float))]
+        left = [basis.remainder(values) for values in centred]
+        held = any(a @ a <= 1e-10 * (b @ b) for a, b in zip(left, centred, strict=True))
+        return None if held else left[0]
+
+    def autocorrelation(self, values: Floats) -> float:
+        """Of centred `values` with those one cell earlier."""
+        return float(values @ self.previous(values) / max(float(values @ values), 1e-300))
+
+    def _serial_z(self, values: Floats, expected: float = 0.0) -> float:
+        """Standard errors by which the sum of `values` times those before passes `expected`."""
+        before, own = self.previous(values), np.bincount(self.cells, values)
+        spread = np.sqrt(own @ own * np.mean(before**2))
+        return float((values @ before - expected) / max(float(spread), 1e-300))
+
+    def is_serial(self, basis: Basis, *, wary: bool = False) -> bool:
+        """Whether the residuals resemble those before them, or follow a trend. If `wary`, a hint
+        is enough where the predictors are serial, for then missing it would cost the most."""
+        (n, k), e = basis.columns.shape, basis.residuals
+        # Fitting alone makes neighbours' residuals differ.
+        memory = float(np.vdot(basis.columns, self.previous(basis.columns)))
+        wary = wary and memory - 1 > SERIAL_PREDICTORS_Z * np.sqrt((k - 1) / n)
+        if self._serial_z(e, -memory * (e @ e) / (n - k)) > (HINT_Z if wary else SERIAL_Z):
+            return True
+        trend = self.trend(basis)
+        explained = 0.0 if trend is None else (trend @ e) ** 2 / (trend @ trend)
+        return bool(explained * (n - k - 1) > TREND_T**2 * (e @ e - explained) > 0)
+
+    def has_common_shocks(self, residuals: Floats) -> bool:
+        """Whether a panel's residuals rise and fall together."""
+        changes = (residuals - self.previous(residuals)) * self.follows
+        together, periods = np.bincount(self.moments, changes), self.moments.max()
+        ratio = together @ together / max(float(changes @ changes), 1e-300)
+        return bool(chdtrc(periods, periods * ratio) < COMMON_SHOCK_LEVEL)

@@ -1,0 +1,177 @@
+"""A table and a `Spec`, checked and put in the form that every result starts from."""
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from collinear_utils.arrays import Floats, Ints
+from collinear_utils.design.build import Design, build_design
+from collinear_utils.design.columns import as_numbers, find_column
+from collinear_utils.design.spec import ERRORS, ValidatedSpec
+from collinear_utils.errors import InputError, check_choice, check_count
+from collinear_utils.inference.dependence import Dependence, find_copies
+from collinear_utils.inference.least_squares import LeastSquares
+from collinear_utils.inference.timeline import Timeline
+from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.options import completed
+from collinear_utils.resampling.splits import Validation
+
+_TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month|week|day)|t")
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    design: Design
+    target: str  # as it was asked for
+    spec: ValidatedSpec
+    dependence: Dependence
+    time: str | None = None  # the column that orders the rows, whether it was named or found
+
+    @classmethod
+    def of(cls, data: pd.DataFrame, target: Hashable, options: Mapping[str, Any]) -> Self:
+        spec: ValidatedSpec = completed(ValidatedSpec, options)
+        reserved = [name for name in (spec["groups"], spec["time"]) if name is not None]
+        if not all(np.isscalar(name) for name in reserved):
+            raise InputError("groups and time each take the name of a column.")
+        design = build_design(
+            data,
+            target,
+            predictors=spec["predictors"],
+            exclude=spec["exclude"],
+            categorical=spec["categorical"],
+            reserved=reserved,
+        )
+        return cls.from_design(design, str(target), spec)
+
+    @classmethod
+    def from_design(cls, design: Design, target: str, options: Mapping[str, Any]) -> Self:
+        spec: ValidatedSpec = completed(ValidatedSpec, options)
+        check_choice("kind of errors", spec["errors"], ERRORS)
+        check_count("seed", spec["seed"], 0)
+        clusters = timeline = time = None
+        if spec["groups"] is not None:
+            clusters = pd.factorize(_cells(design, spec["groups"]), sort=True)[0].astype(np.int64)
+        if spec["time"] is not None:
+            cells = _cells(design, spec["time"])
+            time, timeline = str(cells.name), Timeline(time_values(cells), clusters)
+        if (clusters is not None and not clusters.any()) or (
+            timeline and not timeline.moments.any()
+        ):
+            raise InputError("groups and time each need at least two different values.")
+        regression = cls(design, target, spec, Dependence(clusters, timeline), time)
+        return regression._with_what_rows_show() if spec["errors"] == "robust" else regression
+
+    def _with_what_rows_show(self) -> Self:
+        """Notice repeated rows, and a series that nobody declared."""
+        design, dependence = self.design, self.dependence
+        found = replace(
+            self, dependence=replace(dependence, copies=find_copies(design.x, design.y))
+        )
+        if dependence.clusters is not None or self.time or design.response_is_labels:
+            return found
+        for name, times in _possible_times(design).items():
+            ols, timeline = found.ols, Timeline(times)
+            if ols.can_whiten and timeline.is_serial(ols.basis, wary=True):
+                return replace(
+                    found, dependence=replace(found.dependence, timeline=timeline), time=name
+                )
+        return found
+
+    @property
+    def time_was_found(self) -> bool:
+        return self.time is not None and self.spec["time"] is None
+
+    @property
+    def distinct_rows(self) -> int:
+        return self.dependence.distinct_rows(len(self.design.y))
+
+    @property
+    def seed(self) -> int:
+        return self.spec["seed"]
+
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+    def require_series(self) -> None:
+        if self.time is None:
+            raise InputError("GLS needs the rows' order: name the column that holds it with time=.")
+        if not self.ols.can_whiten:
+            raise InputError("GLS needs residuals to study, and these rows leave too few.")
+
+    @cached_property
+    def problem(self) -> Decomposition:
+        design = self.design
+        return Blocks.read(design.x[None], design.y[None], design.terms).decompose()
+
+    def least_squares(self, problem: Decomposition) -> LeastSquares:
+        """For these rows' `problem`, which may have some columns emptied."""
+        self.design.require_numeric_response()
+        robust = self.spec["errors"] == "robust"
+        return LeastSquares(self.design.x, self.design.y, problem, self.dependence, robust)
+
+    @cached_property
+    def ols(self) -> LeastSquares:
+        return self.least_squares(self.problem)
+
+    @cached_property
+    def validation(self) -> Validation:
+        """Folds that were asked for by name or by label stand, whatever the rows show."""
+        rows, folds, dependence = len(self.design.y), self.spec["folds"], self.dependence
+        labelled = np.ndim(folds) > 0
+        folds = _fold_numbers(folds, self.design) if labelled else folds
+        shuffled = labelled or folds in ("loo", "bootstrap")
+        if dependence.timeline is not None and not (self.time_was_found and shuffled):
+            return Validation(rows, folds, dependence.timeline.moments, forwards=True)
+        few = self.distinct_rows < 3  # too few to tune on
+        return Validation(rows, folds, dependence.clusters if labelled or few else dependence.units)
+
+
+def time_values(cells: pd.Series) -> Floats:
+    """Dates in days, numbers as they are, and ordered labels by their position."""
+    if getattr(cells.dtype, "ordered", False):
+        return np.where(cells.isna(), np.nan, cells.cat.codes)
+    if (numbers := as_numbers(str(cells.name), cells)) is None or np.isinf(numbers).any():
+        raise InputError(
+            f"Column {cells.name!r} must hold dates or numbers to give the time order."
+        )
+    return numbers
+
+
+def _cells(design: Design, column: Hashable) -> pd.Series:
+    return design.table[find_column(column, design.table.columns.tolist())].iloc[design.rows]
+
+
+def _possible_times(design: Design) -> dict[str, Floats]:
+    """Columns with one row for each date, or for each evenly spaced year, period and the like."""
+    found = {}
+    for name, dtype in zip(
+        design.table.columns.tolist(), design.table.dtypes.tolist(), strict=True
+    ):
+        counted = dtype.kind in "fiu" and _TIME_NAME.fullmatch(name) and name != design.response
+        if dtype.kind == "M" or counted:
+            times = as_numbers(name, _cells(design, name))
+            if times is None or not np.isfinite(times).all():
+                continue
+            gaps = np.diff(np.sort(times))
+            even = np.isclose(gaps, np.median(gaps), rtol=0.05).mean() > 0.7
+            if gaps.min() > 0 and (even or not counted):
+                found[name] = times
+    return found
+
+
+def _fold_numbers(labels: Any, design: Design) -> Ints:
+    index = design.table.index
+    if np.shape(labels) != (len(index),):
+        raise InputError(f"folds needs one label for each of the {len(index)} rows.")
+    if isinstance(labels, pd.Series) and labels.index.is_unique and index.isin(labels.index).all():
+        labels = labels.loc[index]
+    numbers = pd.factorize(np.asarray(labels)[design.rows], sort=True)[0]
+    if (numbers < 0).any():
+        raise InputError("Some rows have no fold label.")
+    return numbers.astype(np.int64)

@@ -1,0 +1,112 @@
+"""The model to take away: its equation, what to expect of it, and what its residuals show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from collinear_utils.design.columns import find_columns
+from collinear_utils.display import text
+from collinear_utils.display.markup import code, code_block
+from collinear_utils.display.parts import Displayable, Part
+from collinear_utils.display.readings import model
+from collinear_utils.display.results_json import strict_json
+from collinear_utils.display.table import Table
+from collinear_utils.estimators.catalogue import options_given
+
+if TYPE_CHECKING:
+    from collinear_utils.results.comparison import Comparison
+    from collinear_utils.results.fits import Fit
+
+LONGEST_EQUATION = 30
+FEW_VALUES = 10
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Review(Displayable):
+    fit: "Fit"
+    comparison: "Comparison"
+
+    @property
+    def is_exact(self) -> bool:
+        return self.fit.r_squared > 1 - 1e-12
+
+    @cached_property
+    def _problems(self) -> dict[str, str]:
+        series = self.fit.regression.time is not None and self.fit.regression.spec["groups"] is None
+        return (
+            {}
+            if self.is_exact
+            else model.residual_problems(self.fit.residual_checks, series=series)
+        )
+
+    @property
+    def cautions(self) -> str:
+        """What a reader should know before using the model, in Markdown; empty if nothing."""
+        y, response = self.fit.design.y, code(self.fit.design.response)
+        cautions = []
+        if self.fit.regression.ols.sigma == 0 or self.comparison.advice.r_squared > 0.9999:
+            cautions.append(
+                f"The predictors give {response} almost exactly; check that it is not calculated "
+                "from them."
+            )
+        if self._problems:
+            cautions.append(
+                f"The residuals show {text.listing(self._problems)}; see the last section."
+            )
+        if (values := len(set(y[:10_000]))) <= FEW_VALUES <= len(y) / 3:
+            cautions.append(
+                f"{response} takes only {values} values, so a linear model is an approximation."
+            )
+        return " ".join(cautions)
+
+    def equation_parts(self) -> Iterator[Part]:
+        fit, comparison = self.fit, self.comparison
+        same = [
+            name for name, own in comparison.estimators.items() if repr(own) == repr(fit.estimator)
+        ]
+        rmse = comparison.table["rmse"][same[0]] if same and fit.method != "gls" else None
+        yield model.expectation(fit.method, fit.settings, rmse, comparison.mean_only_rmse)
+        if (kept := int((fit.coef != 0).sum())) <= LONGEST_EQUATION:
+            yield code_block(fit.equation())
+            return
+        largest = fit.standardised_coef.abs().nlargest(10).index
+        caption = f"The 10 largest of {kept:,} slopes; results.json and model.coef have them all."
+        yield Table(fit.coef.to_frame("estimate").join(fit.standardised_coef).loc[largest], caption)
+
+    def check_parts(self) -> Iterator[Part]:
+        """The residuals, the numerical soundness, and code that refits the model."""
+        fit, spec, table = self.fit, self.fit.regression.spec, self.fit.design.table
+        if not self.is_exact:
+            yield model.residual_reading(self._problems)
+        edge = getattr(fit, "at_grid_edge", None)
+        yield model.soundness(fit.rank, len(fit.coef), fit.optimality, edge)
+        columns = {
+            "predictors": () if spec["predictors"] is None else spec["predictors"],
+            "exclude": spec["exclude"],
+            "categorical": spec["categorical"],
+        }
+        given: dict[str, Any] = {
+            k: find_columns(v, table.columns.tolist()) for k, v in columns.items()
+        }
+        given |= {"groups": spec["groups"], "time": spec["time"]}
+        given |= {"errors": spec["errors"]} if spec["errors"] != "robust" else {}
+        arguments = {name: value for name, value in given.items() if value not in (None, [])}
+        tuning = ("rule", "variance", "target_vif")  # the settings replace them
+        own = {k: v for k, v in options_given(fit.estimator).items() if k not in tuning}
+        yield "To refit it:"
+        yield model.refit_code(
+            table.attrs.get("loader", ""),
+            fit.regression.target,
+            fit.method,
+            arguments | own | fit.settings,
+        )
+
+    def parts(self) -> Iterator[Part]:
+        yield from self.equation_parts()
+        yield from self.check_parts()
+
+    def to_dict(self) -> dict[str, Any]:
+        fit = self.fit
+        own = {"method": fit.method, "settings": fit.settings, "intercept": fit.intercept}
+        return {"model": strict_json(own | {"coef": fit.coef.to_dict()})}
