@@ -9,7 +9,6 @@ from collinear_utils.display.markup import plot_label as label
 from collinear_utils.display.plots.paths import plot_path as path
 from collinear_utils.display.plots.style import (
     MUTED,
-    WIDTH,
     log_axis,
     method_style,
     panels,
@@ -20,7 +19,6 @@ from collinear_utils.estimators.catalogue import label_of
 
 __all__ = [
     "MUTED",
-    "WIDTH",
     "label",
     "log_axis",
     "method_looks",

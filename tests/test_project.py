@@ -13,7 +13,15 @@ import pytest
 import yaml
 from helpers import ROOT
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+import collinear_utils as cu
+from collinear_utils.reading.options import ReadOptions
+from collinear_utils.render.parameters import declared
+
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PROJECT = SETTINGS["project"]
+SHIPPED = SETTINGS["tool"]["hatch"]["build"]["include"]
+NOTEBOOKS = [ROOT / name[1:] for name in SHIPPED if name.endswith(".ipynb")]
+SOURCES = ROOT / "notebooks/sources"
 # A layer imports only from itself and from those before it.
 LAYERS = [
     *("arrays", "errors", "limits", "locations", "options", "terms", "reading", "design", "linalg"),
@@ -26,7 +34,7 @@ BANNED = dict.fromkeys(LAYERS[: LAYERS.index("display")], PLOTTING) | {
     "design": PLOTTING | {"scipy", "statsmodels"},
     "linalg": PLOTTING | {"pandas", "reading", "design"},
     "estimators": PLOTTING | {"pandas", "reading", "design"},
-    "render": {*LAYERS[LAYERS.index("reading") : LAYERS.index("display")], "results", "studies"},
+    "render": {*LAYERS[LAYERS.index("reading") : LAYERS.index("display")], "results"},
 }
 
 
@@ -45,6 +53,72 @@ def test_layers_point_one_way():
         layer = path.relative_to(package).parts[0].removesuffix(".py")
         forbidden = set(LAYERS[LAYERS.index(layer) + 1 :]) | BANNED.get(layer, set())
         assert not forbidden.intersection(imported(path)), path
+
+
+MODULES = {module.__name__: module.__all__ for module in (cu, cu.text, cu.plots)}
+PUBLIC = {*MODULES, *(f"{module}.{name}" for module, names in MODULES.items() for name in names)}
+
+
+def private_names(code):
+    """What `code` takes from the package beyond its public names, and every private attribute."""
+    nodes, aliases, used = list(ast.walk(ast.parse(code))), {}, set()
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            aliases |= {each.asname or each.name: prefix + each.name for each in node.names}
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    for node in attributes:
+        first, dot, rest = ast.unparse(node.value).partition(".")
+        if (owner := aliases.get(first, "") + dot + rest) in MODULES:
+            used.add(f"{owner}.{node.attr}")
+    ours = {name for name in used.union(aliases.values()) if name.startswith("collinear_utils")}
+    return ours - PUBLIC | {node.attr for node in attributes if node.attr.startswith("_")}
+
+
+def code_of(path):
+    if path.suffix == ".py":
+        return path.read_text("utf-8")
+    return "\n".join(c.source for c in nbformat.read(path, 4).cells if c.cell_type == "code")
+
+
+@pytest.mark.parametrize(
+    "path", [*NOTEBOOKS, *sorted(SOURCES.rglob("*.py"))], ids=lambda p: f"{p.parent.name}/{p.name}"
+)
+def test_notebooks_and_sources_use_only_public_names(path):
+    assert private_names(code_of(path)) == set()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from collinear_utils.display.text import number",
+        "from collinear_utils.plots import styled",
+        "from collinear_utils import linalg",
+        "import collinear_utils.errors",
+        "import collinear_utils as cu; cu.results.fits.Fit",
+        "import collinear_utils as cu; cu.plots.method_style('ols', 0)",
+        "from collinear_utils import plots as p; p.styled",
+        "fit(data, 'y')._problem",
+    ],
+)
+def test_each_way_to_a_private_name_is_noticed(code):
+    assert private_names(code)
+
+
+def test_the_public_submodules_are_documented():
+    page = (ROOT / "docs/writing.md").read_text("utf-8")
+    for name in [*cu.text.__all__, *cu.plots.__all__]:
+        assert re.search(rf"\| `{name}\b", page), name
+
+
+@pytest.mark.parametrize("name", ["meteorology", "ridge_by_vif", "your_data"])
+def test_notebooks_that_take_a_file_pass_on_every_reading_option(name):
+    path = ROOT / f"notebooks/{name}.ipynb"
+    calls = [node for node in ast.walk(ast.parse(code_of(path))) if isinstance(node, ast.Call)]
+    (call,) = [call for call in calls if ast.unparse(call.func) == "cu.read_table"]
+    options = set(ReadOptions.__annotations__)
+    assert {each.arg for each in call.keywords if ast.unparse(each.value) == each.arg} == options
+    assert options <= set(declared(nbformat.read(path, 4)))
 
 
 def test_fitting_and_help_load_no_plotting_library():
@@ -96,6 +170,9 @@ def test_wheel_holds_what_it_should_and_nothing_else(wheel):
     assert "collinear_utils/py.typed" in names and not [name for name in names if "private" in name]
     assert all(name.startswith("collinear_utils") for name in names)
     assert sum(name.endswith(".ipynb") for name in names) == 9
+    shipped = {name.partition("shipped/notebooks/")[2] for name in names}
+    sources = [path for path in SOURCES.rglob("*.*") if path.suffix != ".pyc"]
+    assert {path.relative_to(SOURCES.parent).as_posix() for path in sources} <= shipped
 
 
 def test_wheel_runs_away_from_the_checkout(wheel):
@@ -108,7 +185,10 @@ def test_wheel_runs_away_from_the_checkout(wheel):
         "[*map(load_dataset, DATASETS)]; print(DATA)",
     )
     assert where.startswith(str(wheel[0].resolve()))
-    assert len(run("-m", "collinear_utils.cli", "init", "copies").splitlines()) == 9
+    run("-m", "collinear_utils.cli", "init", "copies")
+    assert len(list((wheel[0] / "copies").glob("*.ipynb"))) == 9
+    run("-m", "collinear_utils.cli", "study", "copies/ridge_by_vif.ipynb", "--out=built")
+    assert "0.09143" in (wheel[0] / "built/ridge_by_vif.html").read_text("utf-8")
 
 
 def test_shipped_notebooks_are_stored_without_outputs(wheel):

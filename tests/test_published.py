@@ -1,22 +1,15 @@
 """The sources' printed tables. Cells that disagree are named, so a new disagreement fails."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import collinear_utils as cu
-from collinear_utils.reading.datasets import load_reference
-from collinear_utils.studies import slides, textbook_tables, thesis, thesis_tables, weather
-from collinear_utils.studies.ledger import slides as slides_ledger
-from collinear_utils.studies.ledger.entry import (
-    CONTRADICTED,
-    REPRODUCES,
-    UNDER_READING,
-    Checker,
-    Reading,
-)
-from collinear_utils.studies.published import agrees, printed, published
+from sources import slides, textbook_tables, thesis, thesis_tables
+from sources.conventions import glmnet_lasso_grid
+from sources.ledger import slides as slides_ledger
+from sources.ledger.entry import CONTRADICTED, REPRODUCES, UNDER_READING, Checker, Reading
+from sources.published import agrees, printed, published, reference
 
 EXACT_IN_TEXTBOOK = """py_ols py_corr py_vif py_vif_no_tax py_product py_diagnostics 4.3 4.4 4.5 4.6
 4.7 4.8 4.9 sm_ridge pcr_cv pcr_variance plsr_cv plsr_variance py_pcr_holdout py_pls_holdout"""
@@ -79,8 +72,8 @@ def test_solver_artefacts_are_replaced_by_converged_values():
 
 
 def test_lasso_curve_on_r_folds_is_glmnet_converged(boston):
-    curve = load_reference("boston_glmnet_cv").query("model == 'lasso'")
-    folds = load_reference("boston_folds")["glmnet_lasso_seed222"]
+    curve = reference("boston_glmnet_cv").query("model == 'lasso'")
+    folds = reference("boston_folds")["glmnet_lasso_seed222"]
     model = cu.fit(boston, "medv", "lasso", penalty=curve["lambda"].tolist(), folds=folds)
     assert_allclose(model.cv["mse"], curve["cvm_converged"], rtol=1e-9)
     assert_allclose(model.cv["mse_se"], curve["cvsd_default"], rtol=0.02)
@@ -130,10 +123,17 @@ def test_thesis_errors_are_training_errors():
     )
     assert_printed("thesis", "4.16", ours["4.16"], true, only=["MSE_OLS", "MSE_LR"])
     assert_printed("thesis", "4.16", ours["4.16"], only=["MSE_RR"], tolerance=1e-4)
-    for row in list(thesis.SWEEP_ROWS)[1:]:
-        assert ours["4.21"][row, "MSE_LR"] == pytest.approx(
-            published("thesis", "4.21")["MSE_LR"][row], abs=6e-5
-        )
+
+
+@pytest.mark.parametrize("row", thesis.SWEEP_ROWS)
+def test_thesis_sweep_prints_the_training_error_of_a_lasso(row):
+    text, ours = printed("thesis", "4.21")[row, "MSE_LR"], thesis_tables.recomputed()["4.21"]
+    assert ours[row, "MSE_LR"] > ours[row, "MSE_OLS"]
+    # Its folds are unknown, but they chose a penalty on glmnet's grid. OLS misses the last digit.
+    sample = thesis.Population.two_predictors(thesis.SWEEP_ROWS[row]).sample(200)
+    lassos = (cu.fit(sample, "Y", "lasso", penalty=k) for k in glmnet_lasso_grid(sample, "Y"))
+    assert any(agrees(text, lasso.training_mse) for lasso in lassos)
+    assert not agrees(text, ours[row, "MSE_OLS"])
 
 
 def test_thesis_ridge_slopes_within_glmnet_tolerance():
@@ -157,27 +157,6 @@ def test_slides():
 def test_procedure_keeps_ols_under_the_threshold(boston):
     result = cu.ridge_by_vif(boston, "medv")
     assert (result.model.method, result.k, len(result.outest)) == ("ols", 0, 1)
-
-
-def monthly(days, **changes):
-    options = {"date_column": "date", "response": "rainfall", "predictors": [], "monthly": True}
-    options |= {"start": "1992-01", "end": "1999-12", "summed": None, "empty_is_zero": None}
-    return weather.prepare(days, **options | changes)
-
-
-def test_wageningen_months():
-    diagnosis = cu.diagnose(monthly(cu.load_dataset("weather")), "rainfall")
-    assert diagnosis.rows_used == 96
-    assert (round(diagnosis.vif.max()), round(diagnosis.condition_numbers.iloc[0])) == (67, 462)
-
-
-def test_months_are_summed_or_averaged_and_short_ones_dropped():
-    days = pd.DataFrame(
-        {"date": pd.date_range("1992-01-01", "1992-03-05"), "sunshine": 2.0, "wind": 3.0}
-    )
-    days["rainfall"] = np.where(days["date"].dt.month == 1, 1.0, np.nan)
-    months = monthly(days).drop(columns="date")
-    assert months.to_dict("list") == {"rainfall": [31, 0], "sunshine": [62, 58], "wind": [3, 3]}
 
 
 def test_ledger_verdicts_follow_the_numbers():

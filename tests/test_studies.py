@@ -1,10 +1,19 @@
 """Every study runs with other parameters, and says something else when it does."""
 
-import pytest
-from bs4 import BeautifulSoup
-from helpers import ROOT
+import re
+from collections.abc import Iterator
 
-from collinear_utils.cli import main
+import nbformat
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, collinear, page
+from matplotlib import pyplot as plt
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import collinear_utils as cu
 
 CASES = {
     "sample_size": (
@@ -55,11 +64,219 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_parameters_drive_the_answer(name, tmp_path):
     parameters, present, absent = CASES[name]
-    assert (
-        main(["study", name, f"--out={tmp_path}", *(f"-p{k}={v}" for k, v in parameters.items())])
-        == 0
-    )
-    answer = BeautifulSoup((tmp_path / f"{name}.html").read_text("utf-8"), "html.parser").find(
-        class_="answer"
-    )
-    assert present in answer.get_text() and absent not in answer.get_text()
+    options = (f"-p{key}={value}" for key, value in parameters.items())
+    assert collinear("study", name, f"--out={tmp_path}", *options) == 0
+    report = page(tmp_path / f"{name}.html")
+    answer, text = report.find(class_="answer").get_text(), report.get_text()
+    assert present in answer and absent not in answer
+    assert re.search("(statsmodels|scikit-learn) gives the same", text)
+    assert "does not give the same" not in text
+
+
+class Run:
+    """A study's cells run in this process, which is quick: its words, tables and variables."""
+
+    def __init__(self, name, **parameters):
+        self.said, self.tables, self.points, self.names = [], {}, {}, {}
+        with pytest.MonkeyPatch.context() as patch, plt.rc_context():
+            patch.setattr(cu, "say", self.say)
+            patch.setattr(cu, "show", self.show)
+            patch.setattr(cu, "Answer", lambda: self)
+            for cell in nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells:
+                if cell.cell_type == "code":
+                    exec(cell.source, self.names)
+                elif "if-output" not in cell.metadata.get("tags", ()):
+                    self.say(cell.source)
+                if "parameters" in cell.metadata.get("tags", ()):
+                    assert set(parameters) <= set(self.names)
+                    self.names |= parameters
+        plt.close("all")
+
+    def say(self, *sentences):
+        self.said.append(" ".join(filter(None, sentences)))
+
+    def show(self, item, caption="", **_):
+        self.say(caption)
+        if isinstance(item, pd.DataFrame):
+            self.tables[caption] = item
+        elif isinstance(item, Iterator):
+            self.say(*map(str, item))
+
+    def headline(self, *sentences):
+        self.lead = " ".join(filter(None, sentences))
+
+    def add(self, topic, *sentences):
+        self.points[topic] = " ".join(filter(None, sentences))
+
+    @property
+    def text(self):
+        return "\n".join([self.lead, *self.points.values(), *self.said])
+
+
+def sweep(**parameters):
+    return Run("correlation_sweep", **{"reps": 300} | parameters)
+
+
+def test_sweep_draws_no_headline_from_ties():
+    run = sweep(correlations=[0, 0.3])
+    ratios = run.names["grid"].xs((0.3, "ridge"), level=[1, 2])["coef_mse_ratio"]
+    assert ratios.min() < 1 < ratios.max()
+    assert "No single correlation" not in run.lead and "tie" in run.lead
+
+
+@pytest.mark.parametrize(
+    ("slopes", "headline"),
+    [
+        ([[1, 1], [1, -1]], "the true slopes decide"),
+        ([], "ahead of OLS in every design"),
+        ([[9, -9]], "ahead of OLS in 1 of the 2 designs"),
+    ],
+)
+def test_sweep_headline_counts_clear_wins_and_losses(slopes, headline):
+    assert headline in sweep(correlations=[0.99], slopes=slopes).lead
+
+
+@pytest.mark.parametrize("drop", ["indus", "AGE"])
+def test_boston_with_an_insignificant_predictor_dropped(drop):
+    run = Run("boston", drop=drop, partner="nox", repeats=1, shares=[1.0])
+    assert list(run.tables["The reduced models."].index[1:-1]) == [
+        f"Without {drop.lower()}",
+        "Without indus and age",
+    ]
+    assert "no remedy beats OLS" in run.lead and "From 506 to 506" not in run.text
+    assert "lowers" in run.points["Deletion"] and "too small" in run.points["Deletion"]
+
+
+@pytest.mark.parametrize(
+    ("methods", "present", "absent"),
+    [
+        (["ols"], "compares no remedy", ["beats OLS", "Ridge adds", "PCR", "bootstrap", "paired"]),
+        (["lasso"], "The lasso adds", ["Ridge adds", "Ridge's", "PCR", "PLS"]),
+    ],
+)
+def test_bodyfat_reports_only_on_methods_that_it_ran(methods, present, absent):
+    run = Run("bodyfat", methods=methods, sizes=[60], predictors=["Hip", "neck"], repeats=1)
+    assert present in run.text and not [words for words in absent if words in run.text]
+
+
+@pytest.mark.parametrize("ks", [[0, 1], [0.0123], list(np.arange(150, 200, 4) / 1e4)])
+def test_meteorology_scores_the_rule_that_it_states(ks):
+    run = Run("meteorology", ks=ks, folds=2)
+    months = run.names["data"]
+    x, y = months.drop(columns="rainfall"), months["rainfall"]
+
+    def rule(rows):
+        r = rows.corr().to_numpy()
+        inverses = {k: np.linalg.inv(r + k * np.eye(len(r))) for k in ks}
+        return next((k for k, a in inverses.items() if np.diag(a @ r @ a).max() < 10), ks[-1])
+
+    def mse(choose):
+        errors = []
+        for first in (48, 72):
+            model = make_pipeline(StandardScaler(), Ridge(alpha=first * choose(x[:first])))
+            later = slice(first, first + 24)
+            errors += list(model.fit(x[:first], y[:first]).predict(x[later]) - y[later])
+        return np.mean(np.square(errors))
+
+    change = mse(rule) / mse(lambda _: 0) - 1
+    assert run.names["change"] == pytest.approx(change)
+    assert f"held-out MSE by {cu.text.percent(change, 1, signed=True)}" in run.lead
+    assert f"{rule(x):g}, where the largest VIF" in run.text
+    assert rule(x) in run.names["fine"].path.index  # the slider's stops
+
+
+def test_meteorology_at_no_penalty_describes_no_line_and_no_bias():
+    run = Run("meteorology", predictors=["wind_speed", "irradiation"])
+    assert "chooses no penalty" in run.lead
+    assert "dashed" not in run.text and "bias" not in run.text
+
+
+def test_meteorology_averages_temperatures_and_sums_rain_whichever_is_the_response():
+    months = Run("meteorology", response="Max_Temperature").names["data"]
+    january = cu.load_dataset("weather").query("'1992-01-01' <= date < '1992-02-01'")
+    assert months["max_temperature"].iloc[0] == pytest.approx(january["max_temperature"].mean())
+    assert months["rainfall"].iloc[0] == pytest.approx(january["rainfall"].sum())
+
+
+def test_wageningen_months():
+    run = Run("meteorology")
+    assert "Not the paper's Sulaimani record, but 96 months" in run.points["Data"]
+    assert "VIF is 67.41, and the eigenvalue ratio of 462.0" in run.points["Collinearity"]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "cause"),
+    [
+        ("boston", {"drop": "taxes"}, "taxes"),
+        ("boston", {"drop": "rad"}, "two of"),
+        ("boston", {"shares": [2.0]}, "shares"),
+        ("bodyfat", {"sizes": [300]}, "252"),
+        ("bodyfat", {"predictors": ["waist"]}, "waist"),
+        ("correlation_sweep", {"correlations": [1.0]}, "correlation"),
+        ("correlation_sweep", {"correlations": []}, "correlation"),
+        ("sample_size", {"correlations": [-0.9]}, "impossible"),
+        ("sample_size", {"sizes": [4]}, "at least 7"),
+        ("meteorology", {"response": "snow"}, "snow"),
+        ("meteorology", {"date_column": "rainfall"}, "no column of dates"),
+        ("meteorology", {"start": "2020"}, "1976-01 to 1999-12"),
+        ("meteorology", {"start": "spring"}, "2012-01"),
+        ("meteorology", {"ks": []}, "ks"),
+    ],
+)
+def test_a_bad_parameter_is_named(name, parameters, cause):
+    with pytest.raises(cu.InputError, match=cause):
+        Run(name, **parameters)
+
+
+@pytest.fixture
+def station(tmp_path):
+    """A year and five days of weather as a station might export it, and the table behind it."""
+    rng, dates = np.random.default_rng(0), pd.date_range("2012-01-01", "2013-01-05")
+    days = pd.DataFrame(rng.gamma(2, size=(len(dates), 3)).round(1), dates)
+    days.columns = ["Rainfall", "sunshine", "wind"]
+    days.loc["2012-01-02":"2012-01-11", "Rainfall"] = np.nan  # dry days
+    days.loc["2012-02-03", ["sunshine", "wind"]] = np.nan
+    days.loc["2012-03", "wind"] = np.nan
+    days.loc["2012-04-04", "wind"] = -999
+    path = tmp_path / "station.csv"
+    days.assign(observer="AB").to_csv(path, index_label="Date", date_format="%d/%m/%Y")
+    return days, {"file": str(path), "start": "2012-01", "end": ""}
+
+
+def test_meteorology_accounts_for_every_day_of_a_file(station):
+    days, parameters = station
+    run = Run("meteorology", **parameters, missing=["-999"], folds=2)
+    months = run.names["data"]
+    assert [month.month for month in months.index] == [1, 2, *range(4, 13)]
+    for month, row in months.iterrows():
+        own = days.loc[f"{month:%Y-%m}"].replace(-999, np.nan)
+        assert list(row) == pytest.approx([*own.iloc[:, :2].sum(), own["wind"].mean()])
+    assert "371 rows, less 5 in months with fewer than 25 days, leave 366" in run.points["Data"]
+    assert "335 of 366 rows" in run.points["Data"] and "lacking `wind` (31)" in run.text
+    assert "10 empty cells counted as zero" in run.text and "skip 3 empty cells" in run.text
+    assert "not used: `observer`" in run.text
+    assert not re.search("Not the paper|no copy|different records", run.text)
+
+
+def test_meteorology_notices_a_code_that_monthly_means_would_hide(station):
+    assert "−999" in Run("meteorology", **station[1], folds=2).text
+
+
+def test_ridge_by_vif_says_which_rows_it_left_out(tmp_path):
+    path = tmp_path / "cement.csv"
+    cement = cu.load_dataset("cement").astype(str)
+    cement.loc[:1, "x1"] = "lost"
+    cement.to_csv(path, index=False)
+    run = Run("ridge_by_vif", file=str(path), target="y", missing=["lost"])
+    assert "11 of 13 rows" in run.points["Data"] and "lacking `x1` (2)" in run.text
+
+
+def test_ridge_by_vif_with_a_target_that_needs_no_ridge():
+    run = Run("ridge_by_vif", threshold=50, target_vif=40)
+    assert "k is 0 and ridge is OLS" in run.text and "R² goes from" not in run.text
+
+
+def test_meteorology_with_too_few_months_for_ols_compares_no_errors():
+    run = Run("meteorology", end="1992-05")
+    assert "scikit-learn gives the same" in run.text
+    assert "statsmodels" not in run.text and "smaller standard error" not in run.text

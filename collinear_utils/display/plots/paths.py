@@ -45,7 +45,19 @@ def _drawable(frame: pd.DataFrame) -> pd.DataFrame:
 def plot_path(
     slopes: pd.DataFrame, chosen: float, readings: dict[str, pd.Series], ax: Axes | None = None
 ) -> Axes:
-    """Standardised `slopes` by setting. `readings` are shown by the slider in HTML reports."""
+    """Slopes along a tuning grid.
+
+    Parameters
+    ----------
+    slopes : DataFrame
+        Standardised, a row for each setting. An index named "penalty" gets a logarithmic axis, and
+        in HTML reports a slider.
+    chosen : float
+        The setting to mark with a dashed line.
+    readings : dict of Series
+        Further values by setting, for the slider to show.
+    ax : Axes, optional
+    """
     ax = style.axes_or_new(ax, 3.3)
     slopes = _drawable(slopes)
     penalised = slopes.index.name == "penalty"

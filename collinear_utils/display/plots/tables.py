@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -69,22 +68,6 @@ def plot_vifs(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set(xlabel="VIF", xlim=(0.9, 1.3 * np.nanmax([HIGH_VIF, *table["high"], *table["vif"]])))
     style.log_axis(ax, "x")
     return ax
-
-
-@style.styled
-def plot_scatter_matrix(table: pd.DataFrame) -> list[Axes]:
-    """Each pair of columns once."""
-    table = table.iloc[:: max(1, len(table) // MOST_POINTS)]
-    size = table.shape[1] - 1
-    figure = plt.figure(figsize=(style.WIDTH, min(0.8 * size + 0.4, 4.6)))
-    grid = figure.add_gridspec(size, size, left=0.11, right=0.99, bottom=0.07, top=0.99)
-    for row, column in zip(*np.tril_indices(size), strict=True):
-        ax = figure.add_subplot(grid[int(row), int(column)], xticks=[], yticks=[])
-        across, up = table.iloc[:, column], table.iloc[:, row + 1]
-        ax.plot(across, up, ".", markersize=2.5, alpha=0.6, rasterized=len(table) > 100)
-        ax.set_xlabel(plot_label(across.name, 12) if row == size - 1 else "")
-        ax.set_ylabel(plot_label(up.name, 12) if column == 0 else "", rotation=0, ha="right")
-    return figure.axes
 
 
 @style.styled

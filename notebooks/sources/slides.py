@@ -4,27 +4,26 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from collinear_utils.arrays import Floats
-from collinear_utils.studies.published import published
+from sources.published import published
 
 NAMES = ["X1", "X2", "X3", "X4"]
 # The one solution of the equations below, to six decimals: the upper triangle, by row.
 RECOVERED = (0.509269, -0.106582, -0.678498, -0.878060, -0.128147, -0.311896)
 
 
-def _matrix(triangle: Floats) -> Floats:
+def _matrix(triangle: np.ndarray) -> np.ndarray:
     matrix = np.eye(4)
     matrix[np.triu_indices(4, 1)] = triangle
     return matrix + np.triu(matrix, 1).T
 
 
-def correlations() -> Floats:
+def correlations() -> np.ndarray:
     """The matrix that has the printed VIFs, and turns the printed OLS slopes into ridge's."""
     estimates = published("slides", "estimates").loc[NAMES]
     ridge = published("slides", "outest").loc["RIDGE", NAMES].to_numpy(float)
     k = published("slides", "fit")["value"]["ridge_k"]
 
-    def misfit(triangle: Floats) -> Floats:
+    def misfit(triangle: np.ndarray) -> np.ndarray:
         matrix = _matrix(triangle)
         slopes = np.linalg.solve(matrix + k * np.eye(4), matrix @ estimates["estimate"])
         return np.append(np.diag(np.linalg.inv(matrix)) - estimates["vif"], slopes - ridge)

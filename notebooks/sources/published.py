@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
-from collinear_utils.locations import DATA
-
+DATA = Path(__file__).parent / "data"
 Cells = Mapping[tuple[str, str], float]  # by row and column
 
 FILES = {
@@ -35,6 +35,11 @@ def published(source: str, table: str) -> pd.DataFrame:
     """A printed table as numbers. glmnet prints a zero as a dot."""
     text = pd.Series(printed(source, table)).replace(".", "0")
     return pd.to_numeric(text, errors="coerce").unstack(sort=False)
+
+
+def reference(name: str) -> pd.DataFrame:
+    """R's folds, curves and normal draws behind the published tables."""
+    return pd.read_csv(DATA / "reference" / f"{name}.csv")
 
 
 def agrees(text: str, value: float, tolerance: float = 0.0) -> bool:

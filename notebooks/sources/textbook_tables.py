@@ -9,33 +9,25 @@ from sklearn.linear_model import LassoCV, RidgeCV
 from sklearn.model_selection import train_test_split
 from statsmodels.stats.stattools import omni_normtest
 
-from collinear_utils.reading.datasets import load_dataset, load_reference
-from collinear_utils.results.diagnosis import diagnose
-from collinear_utils.results.fitting import fit
-from collinear_utils.studies.published import Cells, as_cells, published
-from collinear_utils.studies.thesis import glmnet_floor, glmnet_lasso_grid
+import collinear_utils as cu
+from sources.conventions import glmnet_floor, glmnet_lasso_grid
+from sources.published import Cells, as_cells, published, reference
 
-SHORT_NAMES = dict(
-    zip(
-        [
-            "crim",
-            "zn",
-            "indus",
-            "chas",
-            "nox",
-            "rm",
-            "age",
-            "dis",
-            "rad",
-            "tax",
-            "ptratio",
-            "black",
-            "lstat",
-        ],
-        ["CR", "ZN", "IN", "CH", "NO", "RM", "AG", "DI", "RA", "TA", "PT", "B", "LS"],
-        strict=True,
-    )
-)
+SHORT_NAMES = {
+    "crim": "CR",
+    "zn": "ZN",
+    "indus": "IN",
+    "chas": "CH",
+    "nox": "NO",
+    "rm": "RM",
+    "age": "AG",
+    "dis": "DI",
+    "rad": "RA",
+    "tax": "TA",
+    "ptratio": "PT",
+    "black": "B",
+    "lstat": "LS",
+}
 FORMULAS = {
     "all": "medv ~ .",
     "no tax": "medv ~ . - tax",
@@ -55,9 +47,9 @@ def _by_short_name(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _least_squares(data: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    fits = {name: fit(data, formula) for name, formula in FORMULAS.items()}
-    vifs = {name: diagnose(data, formula).vif for name, formula in FORMULAS.items()}
-    diagnosis, checks = diagnose(data, "medv"), fits["all"].residual_checks
+    fits = {name: cu.fit(data, formula, errors="classical") for name, formula in FORMULAS.items()}
+    vifs = {name: cu.diagnose(data, formula).vif for name, formula in FORMULAS.items()}
+    diagnosis, checks = cu.diagnose(data, "medv"), fits["all"].residual_checks
     omnibus = omni_normtest(fits["all"].residuals)
     summary = {
         "Omnibus": omnibus[0],
@@ -86,18 +78,18 @@ def _penalised(data: pd.DataFrame, z: pd.DataFrame) -> dict[str, pd.DataFrame]:
     printed, deviation = published("textbook", "scalars")["value"], data["medv"].std(ddof=0)
     floor = glmnet_floor(data, "medv")
     grid = glmnet_lasso_grid(data, "medv")
-    lasso = fit(
+    lasso = cu.fit(
         data,
         "medv",
         "lasso",
         penalty=grid,
-        folds=load_reference("boston_folds")["glmnet_lasso_seed222"],
+        folds=reference("boston_folds")["glmnet_lasso_seed222"],
     )
-    ridge, ols = fit(data, "medv", "ridge", penalty=floor), fit(data, "medv")
+    ridge, ols = cu.fit(data, "medv", "ridge", penalty=floor), cu.fit(data, "medv")
     standardised = {
         "coefficients": ols.standardised_coef,
-        "ridge_coeff": fit(z, "medv", "ridge", penalty=0.1).coef,
-        "lasso_coeff": fit(z, "medv", "lasso", penalty=printed["lassocv_alpha"]).coef,
+        "ridge_coeff": cu.fit(z, "medv", "ridge", penalty=0.1).coef,
+        "lasso_coeff": cu.fit(z, "medv", "lasso", penalty=printed["lassocv_alpha"]).coef,
     }
     x, alphas = z.drop(columns="medv"), 10.0 ** np.arange(-5, 3)
     scalars = {
@@ -105,7 +97,7 @@ def _penalised(data: pd.DataFrame, z: pd.DataFrame) -> dict[str, pd.DataFrame]:
         "glmnet_lasso_lambda_min": lasso.penalty,
         "ridgecv_alpha": RidgeCV(alphas, cv=5).fit(x, data["medv"]).alpha_,
         "lassocv_alpha": LassoCV(cv=5).fit(x, z["medv"]).alpha_,
-        "pcr_4comp_training_rmse": fit(data, "medv", "pcr", components=4).training_mse ** 0.5,
+        "pcr_4comp_training_rmse": cu.fit(data, "medv", "pcr", components=4).training_mse ** 0.5,
     }
     both = _by_short_name(pd.DataFrame(standardised))
     tables = dict.fromkeys(("sm_ridge", "sm_lasso", "py_comparison"), both)
@@ -119,9 +111,12 @@ def _penalised(data: pd.DataFrame, z: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def _components(data: pd.DataFrame, z: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    folds, tables = load_reference("boston_folds"), {}
-    for name, method, column in [("pcr", "pcr", "pcr_seed111"), ("plsr", "pls", "plsr_seed222")]:
-        model = fit(data, "medv", method, folds=folds[column])
+    folds, tables = reference("boston_folds"), {}
+    models = {
+        "pcr": cu.fit(data, "medv", "pcr", folds=folds["pcr_seed111"]),
+        "plsr": cu.fit(data, "medv", "pls", folds=folds["plsr_seed222"]),
+    }
+    for name, model in models.items():
         errors = pd.DataFrame({"CV": model.cv["mse"], "adjCV": model.adjusted_cv}) ** 0.5
         errors.loc[0] = (
             data["medv"].std(ddof=0) * len(data) / (len(data) - 1)
@@ -139,25 +134,27 @@ def _components(data: pd.DataFrame, z: pd.DataFrame) -> dict[str, pd.DataFrame]:
     )
     predictions = {
         "py_pcr_holdout": [
-            fit(rotated, "medv", predictors=new.columns[:k]).predict(new) for k in counts
+            cu.fit(rotated, "medv", predictors=new.columns[:k]).predict(new) for k in counts
         ],
-        "py_pls_holdout": [fit(train, "medv", "pls", components=k).predict(test) for k in counts],
+        "py_pls_holdout": [
+            cu.fit(train, "medv", "pls", components=k).predict(test) for k in counts
+        ],
     }
     for table, values in predictions.items():
         tables[table] = pd.DataFrame(
             {"mse": [((v - test["medv"]) ** 2).mean() for v in values]}, counts
         )
     scores = pd.DataFrame(PCA(5).fit_transform(z[names]), columns=range(1, 6)).join(z["medv"])
-    tables["py_pcr_coef"] = fit(scores, "medv").coef.to_frame("coef")
+    tables["py_pcr_coef"] = cu.fit(scores, "medv").coef.to_frame("coef")
     tables["py_pls8_coef"] = _by_short_name(
-        fit(z, "medv", "pls", components=8).coef.to_frame("coef")
+        cu.fit(z, "medv", "pls", components=8).coef.to_frame("coef")
     )
     return tables
 
 
 @cache
 def recomputed() -> dict[str, Cells]:
-    data = load_dataset("boston")
+    data = cu.load_dataset("boston")
     z = (data - data.mean()) / data.std(ddof=0)
     tables = _least_squares(data) | _penalised(data, z) | _components(data, z)
     return {name: as_cells(table) for name, table in tables.items()}

@@ -4,20 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collinear_utils.display.text import fixed, number, percent
-from collinear_utils.reading.datasets import load_dataset, load_reference
-from collinear_utils.results.comparison import compare
-from collinear_utils.results.diagnosis import diagnose
-from collinear_utils.results.fitting import fit
-from collinear_utils.studies.ledger.entry import Checker, Entry, Reading
-from collinear_utils.studies.published import published
-from collinear_utils.studies.textbook_tables import recomputed
+import collinear_utils as cu
+from collinear_utils.text import fixed, number, percent
+from sources.ledger.entry import Checker, Entry, Reading
+from sources.published import published, reference
+from sources.textbook_tables import recomputed
 
 check = Checker("textbook", "boston", recomputed)
 
 
 def _tables() -> Iterator[Entry]:
-    ours, n = recomputed(), len(load_dataset("boston"))
+    ours, n = recomputed(), len(cu.load_dataset("boston"))
     yield check.tables("OLS (Table 4.3) and its diagnostics", "4.3 py_ols py_diagnostics")
     yield check.tables(
         "Correlations and VIFs (4.4, 4.5, 4.9)", "py_corr 4.4 4.5 4.9 py_vif py_vif_no_tax"
@@ -78,8 +75,8 @@ def _tables() -> Iterator[Entry]:
 
 
 def _claims() -> Iterator[Entry]:
-    data = load_dataset("boston")
-    diagnosis, printed = diagnose(data, "medv"), published("textbook", "scalars")["value"]
+    data = cu.load_dataset("boston")
+    diagnosis, printed = cu.diagnose(data, "medv"), published("textbook", "scalars")["value"]
     ratio = diagnosis.condition_numbers["eigenvalue_ratio"]
     yield check.claim(
         "The condition number is far above 100",
@@ -93,7 +90,7 @@ def _claims() -> Iterator[Entry]:
         "The textbook judges {published} against a limit meant for another measure, which is "
         "{ours}.",
     )
-    ridge = fit(data, "medv", "ridge", folds=load_reference("boston_folds")["glmnet_ridge_seed111"])
+    ridge = cu.fit(data, "medv", "ridge", folds=reference("boston_folds")["glmnet_ridge_seed111"])
     best, theirs = ridge.penalty_units["glmnet"]["lambda"], printed["glmnet_ridge_lambda_min"]
     yield check.claim(
         "glmnet found the best ridge penalty",
@@ -106,7 +103,7 @@ def _claims() -> Iterator[Entry]:
         "The textbook's ridge penalty, {published}, is the last that glmnet tries; the best is "
         "{ours}.",
     )
-    alpha = fit(data, "medv", "ridge", rule="loo").penalty_units["scikit-learn"]["alpha"]
+    alpha = cu.fit(data, "medv", "ridge", rule="loo").penalty_units["scikit-learn"]["alpha"]
     yield check.claim(
         "RidgeCV found the best ridge penalty",
         "100",
@@ -114,7 +111,7 @@ def _claims() -> Iterator[Entry]:
         0.1 < alpha / printed["ridgecv_alpha"] < 10,
         "Its folds were not shuffled, and the rows are ordered by town.",
     )
-    loo = compare(
+    loo = cu.compare(
         data, "medv", {"ols": {}, "less": {"method": "ols", "drop": ["tax"]}}, folds="loo"
     ).table["rmse"]
     yield check.claim(
@@ -124,7 +121,7 @@ def _claims() -> Iterator[Entry]:
         loo["less"] <= loo["ols"],
         "It lowers the VIFs, but tax has an effect of its own.",
     )
-    share = fit(data, "medv", "pcr", components=1).r_squared
+    share = cu.fit(data, "medv", "pcr", components=1).r_squared
     yield check.claim(
         "The first component explains 47.13% of medv",
         "47.13%",
@@ -148,22 +145,22 @@ def _claims() -> Iterator[Entry]:
         spread < 2,
         "A component's variance is σ² over its eigenvalue.",
     )
-    vif = diagnose(data, "medv ~ rm + I(rm**2)").vif.max()
+    vif = cu.diagnose(data, "medv ~ rm + I(rm**2)").vif.max()
     yield check.claim(
         "Nonlinear relations are harmless",
         "no collinearity",
         f"rm and its square have a VIF of {number(vif)}",
         vif < 5,
     )
-    slopes = len(fit(data, "medv ~ rm + lstat", "lasso", penalty=1.0).selected)
+    slopes = len(cu.fit(data, "medv ~ rm + lstat", "lasso", penalty=1.0).selected)
     yield check.claim(
         "With two predictors the lasso zeroes one",
         "one slope",
         f"{slopes} for rm and lstat at λ = 1",
         slopes < 2,
     )
-    shrunk = fit(data, "medv", "adaptive_lasso", penalty=0.1).coef / fit(data, "medv").coef
-    sizes = fit(data, "medv").standardised_coef.abs()
+    shrunk = cu.fit(data, "medv", "adaptive_lasso", penalty=0.1).coef / cu.fit(data, "medv").coef
+    sizes = cu.fit(data, "medv").standardised_coef.abs()
     large, small = shrunk[sizes.idxmax()], shrunk[sizes.idxmin()]
     yield check.claim(
         "The adaptive lasso shrinks large slopes more",

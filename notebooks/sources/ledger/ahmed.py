@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from collinear_utils.display.text import fixed, number
-from collinear_utils.reading.datasets import load_dataset
-from collinear_utils.results.diagnosis import diagnose
-from collinear_utils.results.fitting import fit
-from collinear_utils.studies.ledger.entry import Checker, Entry
-from collinear_utils.studies.published import published
+import collinear_utils as cu
+from collinear_utils.text import fixed, number
+from sources.ledger.entry import Checker, Entry
+from sources.published import published
 
 
 def entries() -> list[Entry]:
     check, paper = Checker("ahmed", "meteorology"), published("ahmed", "text")["value"]
-    data = load_dataset("boston")
-    ols, ridge = fit(data, "medv"), fit(data, "medv", "ridge", penalty=paper["ridge_k"])
-    perfect = diagnose(data.assign(twice=2 * data["tax"]), "medv").vif.max()
+    data = cu.load_dataset("boston")
+    ols = cu.fit(data, "medv", errors="classical")
+    ridge = cu.fit(data, "medv", "ridge", penalty=paper["ridge_k"], errors="classical")
+    perfect = cu.diagnose(data.assign(twice=2 * data["tax"]), "medv").vif.max()
     absent = "The Sulaimani record is not available."
     return [
         check.unchecked(

@@ -6,26 +6,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collinear_utils.results.diagnosis import diagnose
-from collinear_utils.results.fitting import fit
-from collinear_utils.studies.published import Cells, as_cells, published
-from collinear_utils.studies.thesis import (
+import collinear_utils as cu
+from sources.conventions import glmnet_floor, glmnet_lasso_grid
+from sources.published import Cells, as_cells, published
+from sources.thesis import (
     SIZES,
     SWEEP_ROWS,
     Population,
     bodyfat,
-    glmnet_floor,
-    glmnet_lasso_grid,
 )
 
 
 def _ridge_as_in_thesis(data: pd.DataFrame, target: str) -> Any:
     """At the 99th of glmnet's 100 default penalties, where its cross-validation stopped."""
-    return fit(data, target, "ridge", penalty=glmnet_floor(data, target) * 1e4 ** (1 / 99))
+    penalty = glmnet_floor(data, target) * 1e4 ** (1 / 99)
+    return cu.fit(data, target, "ridge", penalty=penalty, errors="classical")
 
 
 def regression(data: pd.DataFrame, target: str) -> Cells:
-    model = fit(data, target)
+    model = cu.fit(data, target, errors="classical")
     table = model.table.rename(columns={"p_value": "p"}).rename(
         lambda name: name.strip("()").capitalize()
     )
@@ -40,7 +39,7 @@ def regression(data: pd.DataFrame, target: str) -> Cells:
 
 
 def correlations(data: pd.DataFrame, target: str) -> Cells:
-    return as_cells(diagnose(data, target).correlations)
+    return as_cells(cu.diagnose(data, target).correlations)
 
 
 @cache
@@ -52,9 +51,9 @@ def simulated_fits(n: int) -> dict[str, Any]:
     )
     grid = glmnet_lasso_grid(sample, "Y")  # it restores the digits that the table rounds away
     return {
-        "OLS": fit(sample, "Y"),
+        "OLS": cu.fit(sample, "Y", errors="classical"),
         "RR": _ridge_as_in_thesis(sample, "Y"),
-        "LR": fit(
+        "LR": cu.fit(
             sample, "Y", "lasso", penalty=grid[np.abs(grid - penalties["LR_lambda_min"]).argmin()]
         ),
     }
@@ -75,7 +74,7 @@ def bodyfat_errors(rows: dict[str, int]) -> Cells:
     for label, n in rows.items():
         data = bodyfat(n)
         scaled = data.assign(siri=data["siri"] / data["siri"].std())
-        fits = {"OLS": fit(data, "siri"), "RR": _ridge_as_in_thesis(scaled, "siri")}
+        fits = {"OLS": cu.fit(data, "siri"), "RR": _ridge_as_in_thesis(scaled, "siri")}
         cells |= _errors(label, fits)
     return cells
 
@@ -89,7 +88,16 @@ def bodyfat_se(n: int, *, standardised: bool = False) -> Cells:
     data = bodyfat(n)
     data = data / data.std() if standardised else data
     ridge = _ridge_as_in_thesis(data, "siri")
-    return as_cells(pd.DataFrame({"OLS": fit(data, "siri").se, "RR": ridge.se}))
+    ols = cu.fit(data, "siri", errors="classical")
+    return as_cells(pd.DataFrame({"OLS": ols.se, "RR": ridge.se}))
+
+
+def sweep_errors(method: str) -> dict[str, float]:
+    """Training MSE by row of Table 4.21. The thesis' folds are unknown, so these are ours."""
+    return {
+        row: cu.fit(Population.two_predictors(r).sample(200), "Y", method).training_mse
+        for row, r in SWEEP_ROWS.items()
+    }
 
 
 @cache
@@ -103,26 +111,24 @@ def recomputed() -> dict[str, Cells]:
         tables[f"4.{17 + i}"] = as_cells(
             pd.DataFrame({k: simulated_fits(n)[k].se for k in ("OLS", "RR")})
         )
-    diagnoses = {n: diagnose(sample, "Y") for n, sample in samples.items()}
+    diagnoses = {n: cu.diagnose(sample, "Y") for n, sample in samples.items()}
     tables["4.9"] = as_cells(pd.DataFrame({f"n={n}": each.vif for n, each in diagnoses.items()}))
     tables["4.14"] = {
         ("Eigenvalues", f"X{j}"): value for j, value in diagnoses[SIZES[-1]].eigenvalues.items()
     }
     tables["4.15"] = {
-        (str(n), "RR_lambda_min"): fit(sample, "Y", "ridge").penalty_units["glmnet"]["lambda"]
+        (str(n), "RR_lambda_min"): cu.fit(sample, "Y", "ridge").penalty_units["glmnet"]["lambda"]
         for n, sample in samples.items()
     } | {
-        (str(n), "LR_lambda_min"): fit(sample, "Y", "lasso").penalty
+        (str(n), "LR_lambda_min"): cu.fit(sample, "Y", "lasso").penalty
         for n, sample in samples.items()
     }
     tables["4.16"] = {
         key: v for n in SIZES for key, v in _errors(str(n), simulated_fits(n)).items()
     }
-    tables["4.21"] = {
-        (row, column): fit(Population.two_predictors(r).sample(200), "Y").training_mse
-        for row, r in SWEEP_ROWS.items()
-        for column in ("MSE_OLS", "MSE_LR")
-    }
+    tables["4.21"] = as_cells(
+        pd.DataFrame({"MSE_OLS": sweep_errors("ols"), "MSE_LR": sweep_errors("lasso")})
+    )
     for i, n in enumerate((25, 100, 200)):
         tables[f"4.{22 + i}"] = correlations(bodyfat(n), "siri")
         tables[f"4.{25 + i}"] = regression(bodyfat(n), "siri")

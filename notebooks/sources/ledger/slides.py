@@ -2,19 +2,18 @@
 
 from functools import cache
 
-from collinear_utils.display.text import fixed, number
-from collinear_utils.results.fitting import fit
-from collinear_utils.results.ridge_choice import ridge_by_vif
-from collinear_utils.studies import slides
-from collinear_utils.studies.ledger.entry import Checker, Entry, Reading
-from collinear_utils.studies.published import Cells, as_cells, published
+import collinear_utils as cu
+from collinear_utils.text import fixed, number
+from sources import slides
+from sources.ledger.entry import Checker, Entry, Reading
+from sources.published import Cells, as_cells, published
 
 
 @cache
 def recomputed() -> dict[str, Cells]:
     data = slides.example()
-    result = ridge_by_vif(data, "Y")
-    ridge = fit(data, "Y", "ridge", penalty=published("slides", "fit")["value"]["ridge_k"])
+    result = cu.ridge_by_vif(data, "Y")
+    ridge = cu.fit(data, "Y", "ridge", penalty=published("slides", "fit")["value"]["ridge_k"])
     outest = {("RIDGE", str(name)): value for name, value in ridge.coef.items()}
     return {
         "estimates": as_cells(result.estimates.loc[slides.NAMES, ["se", "vif"]]),
@@ -25,8 +24,8 @@ def recomputed() -> dict[str, Cells]:
 
 def entries() -> list[Entry]:
     check, data = Checker("slides", "ridge_by_vif", recomputed), slides.example()
-    result, printed_k = ridge_by_vif(data, "Y"), published("slides", "fit")["value"]["ridge_k"]
-    ridge = fit(data, "Y", "ridge", penalty=printed_k)
+    result, printed_k = cu.ridge_by_vif(data, "Y"), published("slides", "fit")["value"]["ridge_k"]
+    ridge = cu.fit(data, "Y", "ridge", penalty=printed_k)
     diagonal = {"fit": {("ridge_k", "value"): result.k_for(5, by_diagonal=True)}}
     used = "These helped to recover the correlation matrix, so they show consistency only."
     return [

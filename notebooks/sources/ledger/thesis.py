@@ -4,14 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from collinear_utils.diagnostics.thresholds import CLEAR_Z
-from collinear_utils.display.text import fixed, listing, number, percent
-from collinear_utils.results.fitting import fit
-from collinear_utils.results.simulation import simulate
-from collinear_utils.studies import thesis_tables as ours
-from collinear_utils.studies.ledger.entry import Checker, Entry, Reading
-from collinear_utils.studies.published import published
-from collinear_utils.studies.thesis import SIZES, Population, bodyfat
+import collinear_utils as cu
+from collinear_utils.text import fixed, listing, number, percent
+from sources import thesis_tables as ours
+from sources.ledger.entry import Checker, Entry, Reading
+from sources.published import published
+from sources.thesis import SIZES, Population, bodyfat
 
 simulated = Checker("thesis", "sample_size", ours.recomputed)
 sweep = Checker("thesis", "correlation_sweep", ours.recomputed)
@@ -96,7 +94,8 @@ def _simulated_tables() -> Iterator[Entry]:
         only=["MSE_OLS"],
     )
     uncorrelated = Population.two_predictors(0.0).sample(200)["Y"].var(ddof=0)
-    null = {"4.21": {**ours.recomputed()["4.21"], ("0<r12<0.1", "MSE_LR"): uncorrelated}}
+    unshrunk = ours.sweep_errors("ols") | {"0<r12<0.1": uncorrelated}
+    as_read = {"4.21": {(row, "MSE_LR"): error for row, error in unshrunk.items()}}
     yield sweep.tables(
         "Lasso errors by correlation (4.21)",
         "4.21",
@@ -105,7 +104,7 @@ def _simulated_tables() -> Iterator[Entry]:
         reading=Reading(
             "they are training errors, within 0.0001 of those of OLS or, at zero, of the mean "
             "alone",
-            null,
+            as_read,
             1e-4,
         ),
     )
@@ -165,7 +164,7 @@ def _bodyfat_tables() -> Iterator[Entry]:
 def _claims(reps: int, seed: int) -> Iterator[Entry]:
     population = Population.four_predictors()
     runs = {
-        n: simulate(**population.arguments, n=n, reps=reps, seed=seed)
+        n: cu.simulate(**population.arguments, n=n, reps=reps, seed=seed)
         for n in (SIZES[0], SIZES[-1])
     }
     small = runs[SIZES[0]].summary.drop("ols")
@@ -175,7 +174,7 @@ def _claims(reps: int, seed: int) -> Iterator[Entry]:
         "about 200 times lower at n = 25",
         f"{listing(fixed(value, 2) for value in ratio)} times that of OLS on new rows, over "
         f"{reps:,} replicates",
-        bool((ratio + CLEAR_Z * se < 1).all()),
+        bool((ratio + 2 * se < 1).all()),
         "With so little noise there is no variance to trade for bias.",
     ).teaching(
         "Compare methods on held-out rows",
@@ -195,7 +194,7 @@ def _claims(reps: int, seed: int) -> Iterator[Entry]:
         f"its true slope is {number(population.beta[0])}",
         population.beta[0] > 0,
     )
-    path = fit(population.sample(SIZES[0]), "Y", "ridge").path
+    path = cu.fit(population.sample(SIZES[0]), "Y", "ridge").path
     lengths = np.linalg.norm(path.iloc[[0, -1]], axis=1)
     yield simulated.claim(
         "Slopes shrink as the penalty falls",
@@ -203,7 +202,7 @@ def _claims(reps: int, seed: int) -> Iterator[Entry]:
         f"their length grows from {number(lengths[0], 1)} to {number(lengths[1], 2)}",
         lengths[1] < lengths[0],
     )
-    lasso = simulate(
+    lasso = cu.simulate(
         **Population.two_predictors(0.2).arguments, n=200, reps=reps, seed=seed
     ).summary.loc["lasso"]
     yield sweep.claim(

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from collinear_utils.display.parts import bullets
-from collinear_utils.display.text import count, number
-from collinear_utils.studies.published import Cells, agrees, printed
+from collinear_utils.text import count, number
+from sources.published import Cells, agrees, printed
 
 REPRODUCES = "Reproduces"
 UNDER_READING = "Reproduces only under a stated reading"
@@ -117,20 +116,3 @@ class Checker:
 
     def unchecked(self, item: str, published: str, reason: str, inference: str = "") -> Entry:
         return Entry(item, published, "", UNCHECKED, reason, self.study, inference=inference)
-
-
-def as_markdown(entries: Sequence[Entry]) -> str:
-    sections = [
-        (verdict, [str(e) for e in entries if e.verdict == verdict]) for verdict in VERDICTS
-    ]
-    return "\n\n".join(f"### {verdict}\n\n{bullets(lines)}" for verdict, lines in sections if lines)
-
-
-def tally(ledger: Mapping[str, Sequence[Entry]]) -> pd.DataFrame:
-    rows = {
-        source: {
-            verdict: sum(entry.verdict == verdict for entry in entries) for verdict in VERDICTS
-        }
-        for source, entries in ledger.items()
-    }
-    return pd.DataFrame.from_dict(rows, "index").rename_axis("source")

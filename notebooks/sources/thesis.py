@@ -11,11 +11,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from collinear_utils.arrays import Floats
-from collinear_utils.design.columns import find_columns
-from collinear_utils.errors import InputError, check_count, check_number
-from collinear_utils.reading.datasets import load_dataset, load_reference
-from collinear_utils.resampling.simulation.scenarios import NormalScenario
+import collinear_utils as cu
+from sources.published import reference
 
 SIZES = (25, 50, 200, 1000)
 PREDICTOR_CORRELATIONS = (0.935, 0.894, 0.912, 0.938, 0.875, 0.914)  # the upper triangle, by row
@@ -33,10 +30,10 @@ SWEEP_ROWS = {
 BODY_MEASURES = ["weight", "neck", "chest", "abdomen", "hip", "thigh", "knee", "biceps"]
 
 
-def _matrix(triangle: Sequence[float], p: int) -> Floats:
+def _matrix(triangle: Sequence[float], p: int) -> np.ndarray:
     upper = np.triu_indices(p, 1)
     if len(triangle) not in (1, len(upper[0])):
-        raise InputError(f"{p} slopes need {len(upper[0])} correlations, or one for all pairs.")
+        raise cu.InputError(f"{p} slopes need {len(upper[0])} correlations, or one for all pairs.")
     matrix = np.eye(p)
     matrix[upper] = matrix[upper[::-1]] = triangle
     return matrix
@@ -44,12 +41,12 @@ def _matrix(triangle: Sequence[float], p: int) -> Floats:
 
 @dataclass(frozen=True)
 class Population:
-    corr: Floats
-    beta: Floats
+    corr: np.ndarray
+    beta: np.ndarray
     sigma: float
 
     @classmethod
-    def from_correlations(cls, corr: Floats, with_response: Floats) -> Self:
+    def from_correlations(cls, corr: np.ndarray, with_response: np.ndarray) -> Self:
         beta = np.asarray(np.linalg.solve(corr, with_response), float)
         return cls(corr, beta, float(np.sqrt(1 - beta @ with_response)))
 
@@ -65,16 +62,23 @@ class Population:
             _matrix(PREDICTOR_CORRELATIONS, 4), np.array(RESPONSE_CORRELATIONS)
         )
         beta, noise = own.beta if slopes is None else slopes, own.sigma if sigma is None else sigma
-        check_number("sigma", noise, 1e-6)
-        checked = NormalScenario.checked(_matrix(correlations, len(beta)), beta, noise, 3)
-        if np.linalg.eigvalsh(checked.corr)[0] < 1e-9:
-            raise InputError("These correlations make the predictors exactly dependent.")
-        return cls(checked.corr, checked.beta, noise)
+        if not noise >= 1e-6:
+            raise cu.InputError(f"sigma must be at least 0.000001, not {noise!r}.")
+        if len(beta) < 2:
+            raise cu.InputError("Collinearity takes at least two slopes.")
+        corr = _matrix(correlations, len(beta))
+        if (smallest := np.linalg.eigvalsh(corr)[0]) < 1e-9:
+            raise cu.InputError(
+                "These correlations are impossible, or make the predictors exactly dependent: an "
+                f"eigenvalue is {smallest:.3g}."
+            )
+        return cls(corr, np.array(beta, float), noise)
 
     @classmethod
     def two_predictors(cls, correlation: float) -> Self:
         """The response and both predictors share one correlation, so the signal grows with it."""
-        check_number("correlation", correlation, -0.49, 0.9999)
+        if not -0.49 <= correlation <= 0.9999:
+            raise cu.InputError(f"A correlation must be from -0.49 to 0.9999, not {correlation!r}.")
         return cls.from_correlations(_matrix([correlation], 2), np.full(2, correlation))
 
     @property
@@ -88,11 +92,12 @@ class Population:
         return float(signal / (signal + self.sigma**2))
 
     @property
-    def vif(self) -> Floats:
+    def vif(self) -> np.ndarray:
         return np.diag(np.linalg.inv(self.corr))
 
     def samples(self, sizes: Sequence[int], seed: int = 0) -> dict[int, pd.DataFrame]:
-        check_count("the smallest size", min(sizes, default=None), len(self.beta) + 3)
+        if min(sizes, default=0) < (fewest := len(self.beta) + 3):
+            raise cu.InputError(f"Give sizes of at least {fewest}, not {list(sizes)}.")
         return {n: self.sample(n, seed) for n in sizes}
 
     def sample(self, n: int, seed: int = 0) -> pd.DataFrame:
@@ -100,7 +105,7 @@ class Population:
         p = len(self.beta)
         normals = np.random.default_rng(seed).standard_normal((n, p + 1))
         if stored := {4: "thesis_normals_seed101", 2: "thesis_normals_seed1"}.get(p):
-            draws = load_reference(stored).to_numpy()[:n]
+            draws = reference(stored).to_numpy()[:n]
             normals[: len(draws)] = draws
         covariance = self.corr @ self.beta
         joint = np.block(
@@ -110,17 +115,6 @@ class Population:
         return pd.DataFrame(normals @ np.linalg.cholesky(joint).T, columns=names)
 
 
-def bodyfat(rows: int, predictors: Sequence[str] = BODY_MEASURES) -> pd.DataFrame:
-    table = load_dataset("bodyfat")
-    check_number("each size", rows, len(predictors) + 3, len(table))
-    return table.loc[: rows - 1, ["siri", *find_columns(predictors, table.columns.tolist())]]
-
-
-def glmnet_floor(data: pd.DataFrame, target: str) -> float:
-    """The smallest k on glmnet's default ridge grid: a tenth of the largest correlation with y."""
-    return float(0.1 * data.drop(columns=target).corrwith(data[target]).abs().max())
-
-
-def glmnet_lasso_grid(data: pd.DataFrame, target: str) -> Floats:
-    top = 10 * glmnet_floor(data, target) * data[target].std(ddof=0)
-    return np.geomspace(top, 1e-4 * top, 100)
+def bodyfat(rows: int) -> pd.DataFrame:
+    """The thesis' sample: its measures for the first so many men."""
+    return cu.load_dataset("bodyfat")[["siri", *BODY_MEASURES]].head(rows)

@@ -1,10 +1,9 @@
 """Okeke and Okeke's comparison of five methods."""
 
-from collinear_utils.display.text import listing, number
-from collinear_utils.results.diagnosis import diagnose
-from collinear_utils.studies import okeke
-from collinear_utils.studies.ledger.entry import Checker, Entry
-from collinear_utils.studies.published import Cells, published
+import collinear_utils as cu
+from collinear_utils.text import listing, number
+from sources.ledger.entry import Checker, Entry
+from sources.published import Cells, published
 
 
 def _medians() -> dict[str, Cells]:
@@ -20,7 +19,9 @@ def entries() -> list[Entry]:
         published("okeke", "II").filter(like="rank_"),
     )
     ols, counts = ranks.loc["OLSR"].dropna(), ranks.drop("OLSR").count(axis=1)
-    smallest = diagnose(okeke.data_sets()["Wide"], okeke.TARGET).eigenvalues.min()
+    meats = cu.load_dataset("meats").head(15)
+    wide = cu.diagnose(meats, "fat", predictors=meats.filter(like="x_").columns[::4])
+    smallest = wide.eigenvalues.min()
     ols_ranks = listing(f"{rank:g}" for rank in ols)
     return [
         check.unchecked(
@@ -48,7 +49,7 @@ def entries() -> list[Entry]:
         check.claim(
             "The smallest eigenvalue can serve as k where OLS fails",
             "a usable k",
-            f"it is {number(smallest)} with 15 rows and 25 predictors",
+            f"it is {number(smallest)} with {wide.rows_used} rows and {len(wide.vif)} predictors",
             smallest > 0,
             "We use the smallest positive one.",
         ),
