@@ -14,6 +14,11 @@ MAX_FILE_BYTES = 2_000_000_000
 MAX_MAGNITUDE = 1e100  # squares of sums must neither overflow nor underflow
 
 
+def check_bytes(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES:,} bytes; use Parquet.")
+
+
 def check_shape(rows: int, columns: int) -> None:
     for size, limit, unit in [
         (rows, MAX_ROWS, "rows"),

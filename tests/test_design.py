@@ -1,5 +1,7 @@
 """Which rows and columns get used, and what is refused."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -65,6 +67,14 @@ def test_totals_row_in_a_dataframe():
     model = cu.fit(pd.concat([data, data.sum().to_frame().T]), "y")
     assert_allclose(model.coef, cu.fit(data, "y").coef)
     assert "60 of 61 rows" in " ".join(repr(model).split())
+
+
+@pytest.mark.parametrize("label", ["SD", "Total", "Average", "Min", "N"])
+def test_a_level_that_is_named_like_a_summary_proves_nothing(label):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(rng.choice([0, 0, 0.3, 9], (600, 1)), (600, 12))
+    data = pd.DataFrame(counts).assign(team=rng.choice([label, "LA", "NY", "SF"], 600))
+    assert cu.diagnose(data, 0).rows_used == 600
 
 
 @pytest.mark.parametrize("target", ["y", "y ~ x0 * kind + np.exp(x1)"])
@@ -140,3 +150,78 @@ def test_names_may_be_listed_with_commas():
     data = table(p=4).rename(columns={"x3": "x0,x1"})
     assert cu.fit(data, "y", exclude="x0,x1").coef.index.tolist() == ["x0", "x1", "x2"]
     assert cu.fit(data, "y", exclude="x1, x2").coef.index.tolist() == ["x0", "x0,x1"]
+
+
+@pytest.mark.parametrize(
+    ("fitted", "new"),
+    [
+        ([1.0, 2.5, 4.0], [4.0, 4.0]),
+        ([1, 2, 3], [3.0, np.nan]),
+        ([1.5, 2.0, 3.0], [3, 3]),
+        (["01", "02", "03"], [3, 3]),
+        ([False, False, True], [True, None]),
+        ([False, None, True], [True, True]),
+        ([False, False, True], ["TRUE", None]),
+    ],
+)
+@pytest.mark.parametrize("categorical", [(), "k"])
+def test_new_rows_need_not_share_the_fitted_dtype(fitted, new, categorical):
+    data = table().assign(k=fitted * 20)
+    model = pickle.loads(pickle.dumps(cu.fit(data, "y", categorical=categorical).design))
+    expected = model.x[np.isin(model.rows, [2, 5])]
+    expected[pd.isna(new)] = np.nan
+    assert_allclose(model.encoder.encode(data.iloc[[2, 5]].assign(k=new)), expected)
+
+
+PEOPLE = ["Ann Lee", "Bob Okafor", "Cy de Vries", "Di Wu"]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        *((name, PEOPLE) for name in ["Patient name", "name", "Customer", "seen_by", "FullName"]),
+        ("surname", ["Lee", "Okafor", "Vries", "Wu"]),
+        ("who", ["Dr. Lee", "Dr. Okafor", "Dr. Vries", "Dr. Wu"]),
+        ("login", ["alee", "bokafor", "cvries", "diwu"]),
+        ("from", [f"user{i}@example.org" for i in range(4)]),
+        ("call", [f"(555) 010-123{i}" for i in range(4)]),
+        ("phone", [5550101230 + i for i in range(4)]),
+        ("patient_id", [f"PX-{i}7" for i in range(4)]),
+        ("MRN", [88123407 + i for i in range(4)]),
+    ],
+)
+def test_names_and_identifiers_are_not_shown_unasked(tmp_path, name, labels):
+    data = table().assign(**{name: labels * 15})
+    data.loc[0, name] = labels[0].upper() if isinstance(labels[0], str) else labels[0]
+    (tmp_path / "t.csv").write_text(f"For {labels[1]}\n{data.to_csv(index=False)}\nBy {labels[2]}")
+    for source in (data, cu.read_table(tmp_path / "t.csv")):
+        diagnosis = cu.diagnose(source, "y")
+        shown = repr(diagnosis) + str(diagnosis.to_dict()) + repr(cu.fit(source, "y"))
+        assert name in diagnosis.design.left_out.columns
+        assert not any(str(label).lower() in shown.lower() for label in labels)
+    assert name in cu.diagnose(data, "y", categorical=name).vif
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [
+        ("species name", ["Iris setosa", "Iris virginica", "Iris versicolor"]),
+        ("state", ["New York", "New Jersey", "North Dakota"]),
+        ("Product Name", ["Big Box", "Small Box", "Tin"]),
+        ("subject", ["Maths", "Art", "History", "Music"]),
+        ("student", ["Yes", "No"]),
+        ("phone", ["yes", "no"]),
+        ("fluid", ["oil", "water"]),
+    ],
+)
+def test_ordinary_factors_are_used(name, labels):
+    assert name in cu.diagnose(table().assign(**{name: np.resize(labels, 60)}), "y").vif
+
+
+def test_the_summary_says_what_may_change_the_answer():
+    data = table().assign(respid=np.arange(60), weight=np.linspace(0.4, 1.6, 60))
+    data.loc[3, "x0"], data.loc[10:29, "x1"] = -999, np.nan
+    usage = cu.diagnose(data, "y").usage
+    assert "In `x0`, −999" in usage and "excluding `x1` brings back 20" in usage
+    assert "`respid` was used" in usage and "`weight` was used" in usage
+    assert cu.diagnose(table(), "y").usage == "Used all 60 rows and 5 predictors."

@@ -74,6 +74,7 @@ VARIANTS = {
     "subtotal and mean": "\n".join(
         [*LINES[:4], "1244.25,6.75,Subtotal", *LINES[4:], "166885.1,4.54,Mean"]
     ),
+    "label with a full stop": CSV.replace("Orléans", "Orléans.", 1),
     "label case": CSV.replace("Le Mans", "le  mans ", 1),
 }
 
@@ -83,7 +84,9 @@ def test_text_variants(tmp_path, name):
     table = read(tmp_path, VARIANTS[name])
     assert_clean(table)
     assert cu.diagnose(table, "PRICE").vif.index.tolist() == ["rate", "town"]
-    assert ("Totals" in str(table.attrs)) == ("total" in name)
+    account = table.attrs["reading"]
+    assert ("a total or other summary" in account.left_out) == ("total" in name)
+    assert account.lines == 1 + len(table) + sum(map(len, account.left_out.values()))
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "ods"])
@@ -199,7 +202,7 @@ def test_stray_word(tmp_path):
     [
         ("", "t.csv", "empty"),
         (LINES[0], "t.csv", "no rows"),
-        (CSV.replace("rate", "price"), "t.csv", "named 'price'"),
+        (b"\x1f\x8b broken", "t.csv.gz", "could not be read"),
         (CSV.replace("1234.5", "1,234.5"), "t.csv", "needs quotes"),
         (CSV.replace("5.5", "1,005.5"), "t.csv", "needs quotes"),
         (CSV, "t.xlsx", "could not be read"),
@@ -211,3 +214,56 @@ def test_stray_word(tmp_path):
 def test_refusals(tmp_path, content, name, message):
     with pytest.raises(cu.InputError, match=message):
         read(tmp_path, content, name)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["2024-01-02", "13/01/2024", "03/02/2024"], ["2024-01-02", "2024-01-13", "2024-02-03"]),
+        ([20240102, 20240113, 20240203], ["2024-01-02", "2024-01-13", "2024-02-03"]),
+        (["2024-01", "2024-02", "2024-11"], ["2024-01", "2024-02", "2024-11"]),
+        ([202401, 202402, 202411], ["2024-01", "2024-02", "2024-11"]),
+        (["2024M1", "2024M02", "2024M11"], ["2024-01", "2024-02", "2024-11"]),
+        (["Jan 2024", "2024 Feb", "11/2024"], ["2024-01", "2024-02", "2024-11"]),
+        (["2024Q1", "2024-Q2", "Q4 2024"], ["2024-01", "2024-04", "2024-10"]),
+    ],
+)
+def test_dates_arrive_as_dates_from_files_and_frames(tmp_path, cells, expected):
+    frame = CLEAN.assign(when=cells * 2)
+    for table in (frame, read(tmp_path, frame.to_csv(index=False))):
+        design = cu.diagnose(table, "price").design
+        assert design.table["when"].tolist() == [*map(pd.Timestamp, expected)] * 2
+        assert design.left_out.columns == {"when": "it holds dates"}
+        model = cu.fit(table, "price", predictors="when")
+        assert model.predict(frame[1:2]).item() == pytest.approx(model.fitted[1])
+
+
+def test_a_word_is_a_gap_among_labels_only_if_it_is_one_among_numbers(tmp_path):
+    text = CSV.replace("3.25", "NA").replace("Orléans", "NA", 1)
+    assert read(tmp_path, text)["town"].isna().sum() == 1
+    assert read(tmp_path, text.replace(",NA,", ",,"))["town"][0] == "NA"
+    table = read(tmp_path, text, gap_level="town")
+    assert table["town"][0] == "(none)"
+    model = cu.fit(table, "price")
+    assert model.predict(read(tmp_path, text))[0] == pytest.approx(model.fitted[0])
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx", "t.parquet"])
+def test_missing_holds_in_every_format(tmp_path, name):
+    table, path = CLEAN.replace({3.25: -99, "Le Mans": "refused"}), tmp_path / name
+    getattr(table, f"to_{name[2:].replace('xlsx', 'excel')}")(path, index=False)
+    gaps = cu.read_table(path, missing=["-99", "refused"]).isna().sum()
+    assert gaps.tolist() == [0, 1, 3]
+
+
+@pytest.mark.parametrize(
+    "last", ["7,NA,a", "7,about 3,a", "7,1.5", "x,y,g", "Source: us,,", "7,1.50,b", '7, 2.5, "a"']
+)
+def test_the_end_of_a_long_file_is_read_as_that_of_a_short_one(tmp_path, last):
+    def lines(n):
+        return "\n".join(["x,y,g", *(f"{i}.25,{i * i}.5,{'ab'[i % 2]}" for i in range(n)), last])
+
+    short, long = read(tmp_path, lines(20)), read(tmp_path, lines(300))
+    pd.testing.assert_frame_equal(
+        short[20:].reset_index(drop=True), long[300:].reset_index(drop=True)
+    )

@@ -1,7 +1,7 @@
 """From a DataFrame and a response to the numbers that get fitted."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,15 @@ import pandas as pd
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.columns import find_columns
 from collinear_utils.design.encoding import Encoder, Expansion, MainEffects, levels_of
-from collinear_utils.design.inputs import Inputs, ends_with_totals, is_constant
-from collinear_utils.design.selection import LeftOut, select_columns
+from collinear_utils.design.inputs import Inputs, is_constant
+from collinear_utils.design.left_out import LeftOut
+from collinear_utils.design.selection import select_columns
 from collinear_utils.design.spec import Names
 from collinear_utils.errors import InputError
 from collinear_utils.limits import check_model_shape, check_shape, check_values
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.account import Note, account_of, as_written
+from collinear_utils.reading.frames import settled, with_text_names
+from collinear_utils.reading.totals import summary_rows
 from collinear_utils.terms import Terms
 
 FEWEST_ROWS = 3
@@ -50,13 +53,14 @@ def build_design(
     categorical: Names = (),
     reserved: Names = (),
 ) -> Design:
-    """`target` is a column or a formula. `reserved` columns define folds: every row used has them,
-    and they are predictors only if named."""
-    left_out = LeftOut(len(data := with_text_names(data)), list(data.attrs.get("notes", [])))
+    """`target` is a column or a formula. `reserved` columns give groups or time: every row used has
+    them, and they are predictors only if named."""
+    data = with_text_names(data)
     check_shape(*data.shape)
     names = data.columns.tolist()
     factors, fold_columns = find_columns(categorical, names), find_columns(reserved, names)
-    left_out.columns |= dict.fromkeys(fold_columns, "it defines the folds")
+    data, usable, left_out = _typed(data, factors, fold_columns)
+    left_out.columns |= dict.fromkeys(fold_columns, "it gives the rows' groups or time order")
     chosen = select_columns(
         data, target, predictors, find_columns(exclude, names), factors, left_out
     )
@@ -64,8 +68,12 @@ def build_design(
     inputs = Inputs.take(data, chosen.predictors, factors)
 
     required = outcome.gaps() | {name: data[name].isna().to_numpy() for name in fold_columns}
-    usable = _usable_rows(inputs, outcome, required, set(chosen.optional), left_out)
-    rows = np.flatnonzero(usable)
+    gaps = inputs.gaps()
+    for name in [name for name in chosen.optional if name in gaps and 0 < gaps[name].mean() <= 0.5]:
+        if len(pd.unique(inputs.columns[name][~gaps[name]])) == 1:  # so its gaps cost no rows
+            left_out.columns[name] = "it is constant"
+            del gaps[name]
+    rows = _usable_rows(usable, required, gaps, set(chosen.optional), left_out)
     all_rows = len(rows) == len(data)
     outcome = outcome.subset(rows, chosen.outcomes, all_rows=all_rows)
     kept = [name for name in chosen.predictors if name not in left_out.columns]
@@ -94,7 +102,10 @@ def build_design(
         y = column.codes.astype(float) if isinstance(column, pd.Categorical) else column
     if is_constant(y):
         raise InputError(f"The response {response!r} is constant, so there is nothing to explain.")
-    encoder = Encoder(levels, expansion)
+    used = {None, *chosen.outcomes, *kept}
+    left_out.notes = [note for note in left_out.notes if note.column in used]
+    dated = data.columns[[dtype.kind == "M" for dtype in data.dtypes.tolist()]]
+    encoder = Encoder(levels, expansion, frozenset(dated))
     return Design(
         x,
         y,
@@ -105,37 +116,74 @@ def build_design(
         rows,
         left_out,
         encoder,
-        data.copy(deep=False),
+        data,
     )
 
 
+def _typed(
+    data: pd.DataFrame, factors: list[str], reserved: list[str]
+) -> tuple[pd.DataFrame, Flags, LeftOut]:
+    """The table with its codes as they were written, and which of its rows are not summaries."""
+    account = account_of(data)
+    read = [] if account is None else data.select_dtypes("number").columns.tolist()
+    table = settled(data, {*factors, *read})
+    for name in (*factors, *reserved) if account is not None else ():
+        written = as_written(data, name)
+        if name in factors or (
+            table[name].dtype.kind != "M" and written.nunique() > table[name].nunique()
+        ):
+            table[name] = written
+    table.attrs = {}
+    if account is not None:
+        notes = [n for n in account.notes if n.kind in ("gaps", "level") or n.column not in factors]
+        return (
+            table,
+            np.ones(len(table), bool),
+            LeftOut(len(table), replace(account, written={}, notes=[]), notes),
+        )
+    summaries, unproven = summary_rows(table)
+    left_out = LeftOut(len(table), None)
+    if summaries.any():
+        left_out.rows["totals", ""] = int(summaries.sum())
+    if unproven:
+        left_out.notes.append(Note("unproven", None, tuple(f"row {row + 1}" for row in unproven)))
+    return table, ~summaries, left_out
+
+
 def _usable_rows(
-    inputs: Inputs,
-    outcome: Inputs,
+    usable: Flags,
     required: dict[str, Flags],
+    gaps: dict[str, Flags],
     optional: set[str],
     left_out: LeftOut,
-) -> Flags:
-    """Complete rows. Each row left out is counted once, under its first reason."""
-    usable = np.ones(left_out.total_rows, bool)
-    if ends_with_totals(inputs, outcome):
-        usable[-1] = False
-        left_out.rows["totals", ""] = 1
-    gaps = inputs.gaps()
-    for name, missing in [*required.items(), *sorted(gaps.items(), key=lambda gap: gap[1].sum())]:
-        lost, remaining = int((missing & usable).sum()), int(usable.sum())
-        if name in optional and 2 * lost > remaining:
-            left_out.columns[name] = f"it is empty in {lost:,} of the {remaining:,} usable rows"
-        elif lost:
-            left_out.rows["missing", name] = lost
-            usable &= ~missing
+) -> Ints:
+    """Complete rows. An optional column goes instead, if it is mostly empty or would cost most."""
+    candidates = usable.copy()
+    answered = usable & ~np.any(list(required.values()), axis=0)
+    fullest_first = sorted(gaps.items(), key=lambda gap: gap[1].sum())
+    for name, missing in [*required.items(), *fullest_first]:
+        among = max(answered, usable, key=lambda rows: (missing & rows).sum() / max(rows.sum(), 1))
+        empty = int((missing & among).sum())
+        if name in optional and 2 * empty > among.sum():
+            left_out.columns[name] = f"it is empty in {empty:,} of the {among.sum():,} usable rows"
+        elif lacking := int((missing & candidates).sum()):
+            left_out.lacking[name] = lacking
+            if lost := int((missing & usable).sum()):
+                left_out.rows["missing", name] = lost
+            usable = usable & ~missing
+    costly = [name for name, _ in fullest_first if name in left_out.lacking]
+    for dropped in range(1, min(len(costly), 5) + 1):
+        rest = answered & ~np.any([gaps[name] for name in costly[:-dropped]], axis=0)
+        left_out.regained = tuple(costly[-dropped:][::-1]), int(rest.sum() - usable.sum())
+        if 2 * left_out.regained[1] > answered.sum() - usable.sum():
+            break
     if usable.sum() < FEWEST_ROWS:
         causes = "".join(f" {n} lack {name!r}." for (_, name), n in left_out.rows.items() if name)
         raise InputError(
             f"At least {FEWEST_ROWS} complete rows are needed, and the table has {usable.sum()}."
             + causes[:600]
         )
-    return usable
+    return np.flatnonzero(usable)
 
 
 def _require_predictors(kept: list[str], left_out: LeftOut) -> None:

@@ -6,7 +6,7 @@ import pandas as pd
 from collinear_utils.design.columns import as_numbers, find_columns
 from collinear_utils.design.spec import Names
 from collinear_utils.errors import InputError, check_choice
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.frames import settled, with_text_names
 
 
 def combine(
@@ -22,7 +22,8 @@ def combine(
     names = find_columns(columns, data.columns.tolist())
     if len(names) < 2 or (how == "ratio" and len(names) > 2):
         raise InputError(f"A {how} takes {'' if how == 'ratio' else 'at least '}two columns.")
-    numbers = {column: as_numbers(column, data[column]) for column in names}
+    typed = settled(data[names], ())
+    numbers = {column: as_numbers(column, typed[column]) for column in names}
     for column, values in numbers.items():
         if values is None or (how == "index" and np.nanmin(values) == np.nanmax(values)):
             raise InputError(f"Column {column!r} must hold numbers that vary to be combined.")

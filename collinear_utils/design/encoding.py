@@ -1,5 +1,6 @@
 """Input columns to model columns, the same way for fitting and for predicting."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +13,12 @@ from collinear_utils.arrays import Floats
 from collinear_utils.design.columns import as_numbers, find_column
 from collinear_utils.errors import InputError
 from collinear_utils.limits import MAX_LEVELS, check_values
-from collinear_utils.reading.cells import label_keys
+from collinear_utils.reading.account import as_written
+from collinear_utils.reading.dates import parse_dates
 from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.names import plain_key
+from collinear_utils.reading.numbers import GAPS, parse_numbers
+from collinear_utils.reading.options import GAP_LEVEL
 from collinear_utils.terms import Terms
 
 Column: TypeAlias = Floats | pd.Categorical
@@ -35,8 +40,8 @@ def as_labels(cells: pd.Series) -> pd.Categorical:
     if cells.dtype == object:
         cells = cells.astype("str")
     labels = pd.Categorical(cells)
-    whole = labels.categories.dtype.kind == "f" and (labels.categories % 1 == 0).all()
-    return labels.rename_categories([str(int(v) if whole else v) for v in labels.categories])
+    whole = ".0" if labels.categories.dtype.kind == "f" else ""
+    return labels.rename_categories([str(v).removesuffix(whole) for v in labels.categories])
 
 
 def levels_of(inputs: Mapping[str, Column]) -> Levels:
@@ -87,17 +92,24 @@ class MainEffects:
 class Encoder:
     levels: Levels
     expansion: Expansion
+    dates: frozenset[str] = frozenset()  # the inputs that are days since 1970
 
     def encode(self, data: pd.DataFrame) -> Floats:
         """(rows, p) model columns for new rows; a row of NaN where an input is missing."""
         data = with_text_names(data)
         names = list(data.columns)
-        inputs = {
-            name: _like_training(
-                name, data[name if name in data else find_column(name, names)], own
-            )
-            for name, own in self.levels.items()
-        }
+        inputs: dict[str, Column] = {}
+        for name, levels in self.levels.items():
+            own = find_column(name, names)
+            if levels is not None:
+                inputs[name] = _known_labels(name, as_written(data, own), levels)
+            elif name in self.dates:
+                inputs[name] = _known_numbers(name, parse_dates(name, data[own]))
+            else:
+                dated = data[own].dtype.kind == "M"  # a few new numbers may have looked like dates
+                inputs[name] = _known_numbers(
+                    name, as_written(data, own).astype("str") if dated else data[own]
+                )
         complete = ~np.any([pd.isna(column) for column in inputs.values()], axis=0)
         if not complete.all():
             inputs = {name: column[complete] for name, column in inputs.items()}
@@ -115,18 +127,38 @@ class Encoder:
         return padded
 
 
-def _like_training(name: str, cells: pd.Series, levels: tuple[str, ...] | None) -> Column:
-    if levels is None:
-        numbers = as_numbers(name, cells if cells.notna().any() else cells.astype(float))
-        if numbers is None:
-            raise InputError(f"Column {name!r} held numbers when fitting, but now holds labels.")
-        return numbers
+def _known_numbers(name: str, cells: pd.Series) -> Floats:
+    """A few new rows say little of their type, so the fit's type decides how they are read."""
+    if cells.dtype.kind != "O":
+        return np.asarray(as_numbers(name, cells))
+    text = cells.astype("str").str.strip().str.replace("(?i)^true$", "1", regex=True)
+    text = text.str.replace("(?i)^false$", "0", regex=True).mask(text.isin(["", *GAPS]))
+    numbers, units = parse_numbers(text)
+    if len(odd := text[numbers.isna()].dropna()) or len(units) > 1:
+        found = repr(odd.iloc[0]) if len(odd) else "several units"
+        raise InputError(f"Column {name!r} held numbers when fitting, but now has {found}.")
+    return np.asarray(numbers, float)
+
+
+def _meaning(label: str) -> str | float:
+    """What 4, 4.0 and 04 have in common, or True and 1, or "north" and "North "."""
+    key = plain_key(label)
+    is_short_number = re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]+)?", key)
+    return float(key) if is_short_number else {"true": 1.0, "false": 0.0}.get(key, key)
+
+
+def _known_labels(name: str, cells: pd.Series, levels: tuple[str, ...]) -> pd.Categorical:
     labels = as_labels(cells).remove_unused_categories()
-    seen = pd.Series(labels.categories, dtype="str")
-    by_key = dict(zip(label_keys(pd.Series(levels, dtype="str")), levels, strict=True))
-    codes = []
-    for label, key in zip(seen, label_keys(seen), strict=True):
-        if label not in levels and key not in by_key:
+    meanings, codes = [_meaning(level) for level in levels], []
+    for label in labels.categories:
+        if label in levels:
+            codes.append(levels.index(label))
+        elif meanings.count(_meaning(label)) == 1:
+            codes.append(meanings.index(_meaning(label)))
+        elif label in GAPS or not label:
+            codes.append(-1)
+        else:
             raise InputError(f"Column {name!r} has the label {label!r}, not seen when fitting.")
-        codes.append(levels.index(label if label in levels else by_key[key]))
-    return pd.Categorical.from_codes(np.array([*codes, -1])[labels.codes], pd.Index(levels))
+    gap = levels.index(GAP_LEVEL) if GAP_LEVEL in levels else -1
+    codes = [gap if code < 0 else code for code in [*codes, -1]]
+    return pd.Categorical.from_codes(np.array(codes)[labels.codes], pd.Index(levels))

@@ -11,7 +11,6 @@ from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.columns import as_numbers, is_plain_number
 from collinear_utils.design.encoding import Column, as_labels
 from collinear_utils.limits import MAX_MAGNITUDE, check_values
-from collinear_utils.reading.totals import is_sum_of
 
 
 @dataclass(frozen=True)
@@ -60,17 +59,6 @@ class Inputs:
                 check_values(name, column, rows)
         whole = all_rows and len(names) == len(self.columns)
         return type(self)(columns, self.sums, self.matrix if whole else None)
-
-
-def ends_with_totals(*parts: Inputs) -> bool:
-    columns = [(part.columns[name], total) for part in parts for name, total in part.sums.items()]
-    if not columns or len(columns[0][0]) < 5:
-        return False
-    last, sums = np.array([(column[-1], total) for column, total in columns]).T
-    for j in np.flatnonzero(np.isnan(sums)):
-        sums[j] = np.nansum(columns[j][0])
-    with np.errstate(invalid="ignore"):
-        return is_sum_of(last, sums - last, lambda j: np.asarray(columns[j][0][:-1]))
 
 
 def is_constant(column: Column) -> bool:

@@ -1,8 +1,8 @@
-"""Which columns a request asks for, and an account of what is left out."""
+"""Which columns a request asks for."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,26 +12,12 @@ from collinear_utils.design.columns import (
     needs_screening,
     reason_to_set_aside,
 )
+from collinear_utils.design.left_out import LeftOut
 from collinear_utils.design.spec import Names
 from collinear_utils.errors import InputError
 
 if TYPE_CHECKING:
     from collinear_utils.design.formula import ParsedFormula
-
-
-@dataclass
-class LeftOut:
-    total_rows: int
-    notes: list[str]  # from reading the file
-    rows: dict[tuple[str, str], int] = field(default_factory=dict)  # (why, column): how many
-    columns: dict[str, str] = field(default_factory=dict)  # name: why
-
-    def to_dict(self) -> dict[str, Any]:
-        rows = [
-            {"reason": why, "column": name or None, "rows": n}
-            for (why, name), n in self.rows.items()
-        ]
-        return {"rows_left_out": rows, "columns_left_out": self.columns, "notes": self.notes}
 
 
 @dataclass(frozen=True)

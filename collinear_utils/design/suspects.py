@@ -1,8 +1,29 @@
 """What was used as given, but may not be meant that way."""
 
+import re
+
 import numpy as np
 
 from collinear_utils.design.build import Design
+
+_ROLES = {
+    "a weight": r"(?i)(.*(sampl\w*|survey|design|person|final|p)[ ._]?)?(weights?|wt|wgt|wght)",
+    "an identifier": r"(?i)(resp|case|pers|hh|sub|subj|pat|rec|obs|[puh])id|subject|patient"
+    r"|participant|respondent|cluster|psu|strat(a|um)|zip([ ._]?code)?|post[ ._]?code|fips",
+}
+
+
+def doubtful_roles(design: Design) -> dict[str, str]:
+    """Numeric predictors whose names suggest another role, and that role."""
+    found = {}
+    for name, values in zip(design.columns, design.x.T, strict=True):
+        for role, pattern in _ROLES.items():
+            if (match := re.fullmatch(pattern, name)) and len(np.unique(values)) > 2:
+                # A bare "weight" is usually a body's; sampling weights are scaled to average 1.
+                bodily = role == "a weight" and not match[1]
+                if not bodily or (values.min() >= 0 and abs(values.mean() - 1) < 0.5):
+                    found[name] = role
+    return found
 
 
 def missing_codes(design: Design) -> dict[str, float]:

@@ -1,127 +1,85 @@
-"""Turns columns of cells into numbers, dates and labels."""
+"""Turns a grid's columns of text into numbers, dates and labels."""
 
-from collections.abc import Collection
-from contextlib import suppress
-
-import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype
 
-from collinear_utils.arrays import Floats
-from collinear_utils.errors import InputError
-from collinear_utils.reading.dates import looks_like_dates, parse_dates
-from collinear_utils.reading.layout import as_text, stripped
-from collinear_utils.reading.numbers import (
-    MISSING_LABELS,
-    decimal_marks,
-    is_gap,
-    looks_numeric,
-    parse_numbers,
-    unmistakable_numbers,
-    without_unit,
-)
-from collinear_utils.reading.totals import summary_rows
+from collinear_utils.reading.account import Account, Note
+from collinear_utils.reading.dates import as_times
+from collinear_utils.reading.names import find_columns, listed, plain_key
+from collinear_utils.reading.numbers import GAPS, is_quantity, parse_numbers, plain_numbers
+from collinear_utils.reading.options import ReadOptions
 
 
-def type_columns(
-    table: pd.DataFrame,
-    *,
-    delimiter: str | None,
-    decimal: str | None,
-    missing: Collection[str],
-    dates: str | None,
-    exact_labels: bool,
-) -> tuple[pd.DataFrame, list[str]]:
-    """The typed table, and notes on what was changed. A column with a stray word stays text."""
-    table = table.reset_index(drop=True)
-    columns = {str(name): cells for name, cells in table.items()}
-    numbers, texts = _numbers(columns, delimiter, decimal, missing)
-    words = {name: text for name, text in texts.items() if name not in numbers}
-    for name in texts.keys() & numbers.keys():
-        unread = texts[name][np.isnan(numbers[name])]
-        if len(unread := unread[~is_gap(unread)]):
-            words[name] = unread.reindex(table.index)
-    if missing:
-        codes = parse_numbers(pd.Series(list(missing), dtype="str"))
-        numbers = {name: np.where(np.isin(v, codes), np.nan, v) for name, v in numbers.items()}
-
-    notes = []
-    typed = pd.DataFrame(columns | numbers, copy=False)
-    if (summaries := summary_rows(len(table), list(numbers.values()), words.values())).any():
-        rows = ", ".join(str(row + 1) for row in table.index[summaries][:10])
-        notes.append(f"Totals or other summaries were left out: row {rows}.")
-        typed = typed[~summaries]
-    for name, text in words.items():
-        if name not in numbers:
-            typed[name] = _dates_or_labels(name, text[typed.index], dates, exact_labels, notes)
-        elif text[typed.index].notna().any():
-            typed[name] = text.fillna(pd.Series(numbers[name]).astype("str").str.removesuffix(".0"))
-    return typed.reset_index(drop=True), notes
+def type_cells(grid: pd.DataFrame, options: ReadOptions, account: Account) -> pd.DataFrame:
+    """A column that is not plainly numbers or dates stays text, to be asked about if it is used."""
+    missing, forced = listed(options["missing"]), find_columns(options["numeric"], list(grid))
+    grid = grid.mask(grid.isin(missing)) if missing else grid
+    typed, labels, gap_words = dict(grid.items()), {}, set()
+    for name, cells in grid.select_dtypes(exclude="number").items():
+        codes, spelt = pd.factorize(cells) if cells.iloc[:1000].nunique() < 900 else (None, cells)
+        distinct = pd.Series(spelt, dtype=cells.dtype)
+        values = _typed(str(name), distinct, options, name in forced, account)
+        if values is None:
+            labels[name] = cells.astype("str")
+            continue
+        words = distinct[values.isna()].dropna().astype("str").unique()
+        gap_words |= GAPS.intersection(words) if values.notna().any() else set()
+        account.notes += [Note("gaps", str(name), tuple(words))] * any(w != "NA" for w in words)
+        typed[name] = values if codes is None else values.reindex(codes).set_axis(grid.index)
+    for name, text in labels.items():
+        typed[name] = _labels(str(name), text, gap_words, options["exact_labels"], account)
+    for name, cells in grid.select_dtypes(exclude="number").items():
+        pair = typed[name].reset_index(drop=True), cells.astype("str").reset_index(drop=True)
+        account.written[str(name)] = pair
+    return pd.DataFrame(typed, copy=False)
 
 
-def _numbers(
-    columns: dict[str, pd.Series],
-    delimiter: str | None,
-    decimal: str | None,
-    missing: Collection[str],
-) -> tuple[dict[str, Floats], dict[str, pd.Series]]:
-    """The numeric columns, NaN where a cell is no number; and the text of the doubtful ones."""
-    numbers: dict[str, Floats] = {}
-    texts, seen = {}, set()
-    for name, cells in columns.items():
-        if not pd.api.types.is_string_dtype(cells.dtype):
-            numbers |= {name: cells.to_numpy(float)} if cells.dtype.kind in "fiu" else {}
-        elif cells.dtype == object and infer_dtype(cells) in (
-            "floating",
-            "integer",
-            "mixed-integer-float",
-        ):
-            numbers[name] = cells.to_numpy(float, na_value=np.nan)
-        elif cells.dtype != object and (quick := unmistakable_numbers(stripped(cells), decimal)):
-            numbers[name] = quick[0]
-            seen |= {quick[1]} if quick[1] else set()
-        else:
-            texts[name] = without_unit(as_text(cells).mask(lambda text: text.isin(missing)))
-    written = {name: text for name, text in texts.items() if looks_numeric(text)}
-    # A workbook's numeric cells are already numbers, whatever the marks in its text cells.
-    native = {
-        name: columns[name].where(columns[name].map(type).isin([int, float])).astype(float)
-        for name in written
-        if columns[name].dtype == object
-    }
-    written |= {name: written[name].mask(values.notna()) for name, values in native.items()}
-    marks = dict.fromkeys(written, decimal) if decimal else decimal_marks(written, delimiter, seen)
-    for name, text in written.items():
-        parsed = parse_numbers(text, marks[name])
-        numbers[name] = (native[name].fillna(parsed) if name in native else parsed).to_numpy()
-    return numbers, texts
+def _typed(
+    name: str, cells: pd.Series, options: ReadOptions, forced: bool, account: Account
+) -> pd.Series | None:
+    """Numbers, dates or durations; None for anything else."""
+    text, decimal = cells.astype("str"), options["decimal"] or "."
+    bare = text if decimal == "." else text.str.replace(".", "_").str.replace(",", ".")
+    if (values := plain_numbers(bare)) is not None:
+        return values
+    text = text.mask(text.isin(GAPS))
+    if not forced and not text.dropna().iloc[:50].str.contains(r"\pN|nf").all():
+        return None
+    if not forced and (times := as_times(name, text, options["dates"])) is not None:
+        return times
+    values, units = parse_numbers(cells, decimal)
+    if not forced and not (values.count() == text.count() and is_quantity(values, units)):
+        return None
+    account.notes += [Note("unit", name, tuple(filter(None, units)))] * any(units)
+    return values
 
 
-def _dates_or_labels(
-    name: str, text: pd.Series, dates: str | None, exact: bool, notes: list[str]
+def _labels(
+    name: str, text: pd.Series, gap_words: set[str], exact: bool, account: Account
 ) -> pd.Series:
-    text = text.mask(text.str.lower().isin(MISSING_LABELS))
-    if looks_like_dates(text):
-        with suppress(InputError):  # raised again if the column is ever used
-            return parse_dates(name, text, dates)
-        return text
-    if exact:
-        return text
-    spellings = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    labels = spellings.index.to_series()
-    usual = labels.groupby(label_keys(labels)).transform("first")
-    changed = usual[usual != labels]
-    if changed.empty:
-        return text
-    notes.append(
-        f"In {name!r}, labels that differ only in case or spaces were merged, such as "
-        f"{changed.index[0]!r} with {changed.iloc[0]!r}; --exact-labels keeps them apart."
+    """A word such as NA is a level, unless the file's numbers use it for a gap."""
+    counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    gaps, levels = (
+        tuple(counts.index.intersection(sorted(words))) for words in (gap_words, GAPS - gap_words)
     )
-    return text.map(usual)
-
-
-def label_keys(labels: pd.Series) -> pd.Series:
-    """What is left of labels once case, spacing and Unicode form are ignored."""
-    return (
-        labels.str.normalize("NFKC").str.casefold().str.replace(r"\s+", " ", regex=True).str.strip()
+    account.notes += [
+        Note(kind, name, own) for kind, own in [("gaps", gaps), ("level", levels)] if own
+    ]
+    text, counts = text.mask(text.isin(gaps)) if gaps else text, counts.drop(list(gaps))
+    labels = counts.index.to_series()
+    if exact or (keys := labels.map(plain_key)).is_unique:
+        return text
+    usual = labels.groupby(keys).transform("first")
+    odd = labels[usual != labels]
+    # "male" is a slip of "Male", but "Aa" is not one of "AA": short codes must be rare to be slips.
+    letters = odd.str.normalize("NFKC").str.replace(r"[^\pL]", "", regex=True)
+    plain = (
+        letters.str.isupper()
+        | letters.str.islower()
+        | letters.str.istitle()
+        | (odd.str.count(" ") > 0)
     )
+    rare = 5 * counts[odd].to_numpy() <= counts[usual[odd]].to_numpy()
+    slips = keys.nunique() > 1 and plain.all() and (rare.all() or (letters.str.len() > 2).any())
+    example = (odd.iloc[0], usual[odd.iloc[0]])
+    account.notes.append(Note("merged" if slips else "alike", name, example[: 2 - slips]))
+    return text.map(usual) if slips else text

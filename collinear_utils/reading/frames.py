@@ -1,19 +1,59 @@
-"""A table that is already in memory."""
+"""A table that declares its own types."""
 
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from collinear_utils.errors import InputError
+from collinear_utils.reading.dates import as_times
+
+_DTYPES: dict[str, Any] = dict.fromkeys(["floating", "mixed-integer-float", "decimal"], "Float64")
+_DTYPES |= {"integer": "Int64", "boolean": "boolean", "timedelta": "timedelta64[us]"}
 
 
-def with_text_names(data: pd.DataFrame) -> pd.DataFrame:
+def with_text_names(data: Any) -> pd.DataFrame:
+    """A pandas, Polars or Arrow table as a DataFrame whose columns have distinct names."""
     if not isinstance(data, pd.DataFrame):
-        raise InputError(
-            f"The data must be a pandas DataFrame, not {type(data).__name__}; "
-            "read_table reads one from a file."
-        )
+        if not hasattr(data, "to_pandas") or len(getattr(data, "shape", ())) != 2:
+            raise InputError(
+                f"The data must be a pandas or Polars DataFrame or an Arrow table, not "
+                f"{type(data).__name__}; read_table reads one from a file."
+            )
+        data = data.to_pandas()
     if not isinstance(data.columns.dtype, pd.StringDtype):
         data = data.set_axis([str(name) for name in data.columns], axis=1)
     if not data.columns.is_unique:
         name = data.columns[data.columns.duplicated()][0]
         raise InputError(f"More than one column is named {name!r}. Rename or remove one of them.")
     return data
+
+
+def settled(table: pd.DataFrame, keep: Collection[str], order: str | None = None) -> pd.DataFrame:
+    """Python objects get their dtype, and dates become dates, in all columns but `keep`."""
+    kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], str)
+    numeric = np.flatnonzero((kinds == "f") | (kinds == "i"))
+    largest = np.fmax.reduce(table.iloc[:50].take(numeric, axis=1).to_numpy(float), initial=0)
+    dated = numeric[(abs(largest - 195e3) < 15e3) | (abs(largest - 195e5) < 15e5)]  # as 20240131
+    table = table.copy(deep=False)
+    for name in table.columns[[*dated, *np.flatnonzero(kinds == "O")]]:
+        if name not in keep:
+            table[name] = _settled(name, table[name], order)
+    return table
+
+
+def _settled(name: str, cells: pd.Series, order: str | None) -> pd.Series:
+    kind = infer_dtype(cells)
+    if kind in ("categorical", "bytes", "empty"):
+        return cells
+    if kind == "period":
+        return cells.dt.to_timestamp()
+    if cells.dtype.kind == "O" and kind in _DTYPES:
+        return cells.astype(_DTYPES[kind])
+    text = cells.astype("str")
+    if cells.dtype.kind != "O":
+        times = as_times(name, text.str.removesuffix(".0")) if cells.nunique() > 2 else None
+        return cells if times is None else times
+    return text if (times := as_times(name, text, order)) is None else times

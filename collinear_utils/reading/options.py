@@ -5,6 +5,7 @@ from typing import Annotated, TypedDict
 
 from collinear_utils.options import COLUMNS, SWITCH, Option
 
+GAP_LEVEL = "(none)"
 Words = str | Sequence[str]
 _LINE = {"type": int, "metavar": "LINE"}
 _LINES, _TEXTS = COLUMNS | {"metavar": "LINES"}, COLUMNS | {"metavar": "TEXT"}

@@ -7,66 +7,109 @@ from typing import Any, Unpack
 import pandas as pd
 
 from collinear_utils.errors import InputError, check_choice
-from collinear_utils.limits import MAX_FILE_BYTES, check_shape
-from collinear_utils.options import with_options
-from collinear_utils.reading import formats
-from collinear_utils.reading.cells import type_columns
-from collinear_utils.reading.frames import with_text_names
-from collinear_utils.reading.layout import find_table
-from collinear_utils.reading.options import ReadOptions
+from collinear_utils.limits import check_bytes, check_shape
+from collinear_utils.options import completed, with_options
+from collinear_utils.reading import declared
+from collinear_utils.reading.account import Account, Note
+from collinear_utils.reading.cells import type_cells
+from collinear_utils.reading.frames import settled, with_text_names
+from collinear_utils.reading.layout import find_table, without_skipped
+from collinear_utils.reading.names import find_columns, listed
+from collinear_utils.reading.numbers import decimal_mark, parse_numbers
+from collinear_utils.reading.options import GAP_LEVEL, ReadOptions
+from collinear_utils.reading.text import read_text
+from collinear_utils.reading.totals import summary_rows
+from collinear_utils.reading.workbooks import WORKBOOKS, read_workbook
 
 
 @with_options
-def read_table(path: str | PathLike[str], **options: Unpack[ReadOptions]) -> pd.DataFrame:
-    """Read a text table, a workbook, or a Parquet, SPSS, Stata or SAS file.
+def read_table(path: Any, **options: Unpack[ReadOptions]) -> pd.DataFrame:
+    """Read a table. Options are needed only where it is ambiguous, and an error then says which.
 
-    Options are needed only where a file is ambiguous: `sheet` is a name or a position from 1,
-    `decimal` is "." or ",", `missing` lists further spellings of a gap, and `dates` is "dmy" or
-    "mdy". What was changed on the way in is listed in the result's `attrs["notes"]`.
+    Parameters
+    ----------
+    path : path, DataFrame or Arrow table
+        Delimited text, which may be compressed; a workbook; a Parquet, Feather, SPSS, Stata or SAS
+        file; a folder of Parquet files; or a table in memory.
+    {options}
+
+    Returns
+    -------
+    DataFrame
+        Its ``attrs["reading"]`` accounts for every line, and ``attrs["notes"]`` says in words
+        what was decided about cells.
     """
-    given: dict[str, Any] = {
-        k: v for k, v in options.items() if v or (k == "header" and v is not None)
-    }
-    sheet, decimal, dates = given.get("sheet"), given.get("decimal"), given.get("dates")
-    encoding, delimiter = given.get("encoding"), given.get("delimiter")
-    missing, exact_labels = given.get("missing", ()), given.get("exact_labels", False)
-    file = Path(path).expanduser()
-    if decimal is not None:
-        check_choice("decimal mark", decimal, (".", ","))
-    if dates is not None:
-        check_choice("date order", dates, ("dmy", "mdy"))
-    if not file.is_file():
+    given: dict[str, Any] = {k: v for k, v in options.items() if v or type(v) is int}
+    options, account = completed(ReadOptions, given), Account()
+    check_choice("decimal mark", options["decimal"] or ".", (".", ","))
+    check_choice("date order", options["dates"] or "dmy", ("dmy", "mdy"))
+    file = Path(path).expanduser() if isinstance(path, str | PathLike) else None
+    if file and not file.exists():
         raise InputError(f"There is no file {str(path)!r}.")
-    suffix = file.suffix.lower()
-    notes: list[str] = []
-    if suffix not in formats.PARQUET and file.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{file.name} is over the limit of {MAX_FILE_BYTES:,} bytes; use Parquet.")
     try:
-        if suffix in formats.PARQUET:
-            table = formats.read_parquet(file)
-        elif suffix in formats.STATISTICAL:
-            table = formats.read_statistical(file)
-        elif suffix in formats.WORKBOOKS:
-            grid, chosen = formats.read_workbook(file, sheet)
-            table, notes = find_table(grid)
-            notes += [f"The sheet read is {chosen!r}; --sheet picks another."] if chosen else []
-        else:
-            grid, delimiter = formats.read_text(file, encoding, delimiter)
-            table, notes = find_table(grid)
-    except InputError:
+        cells, is_grid = _load(file, options, account) if file else (with_text_names(path), False)
+    except (InputError, MemoryError):
         raise
-    except Exception as error:  # each reader has error types of its own
-        raise InputError(f"{file.name} could not be read: {str(error).strip()}") from error
-    check_shape(*table.shape)
-    table, more = type_columns(
-        with_text_names(table),
-        delimiter=delimiter,
-        decimal=decimal,
-        missing=[missing] if isinstance(missing, str) else [str(code) for code in missing],
-        dates=dates,
-        exact_labels=exact_labels,
-    )
-    table.attrs = {"notes": notes + more} if notes + more else {}
-    arguments = [repr(file.name), *(f"{name}={value!r}" for name, value in given.items())]
-    table.attrs["loader"] = f"cu.read_table({', '.join(arguments)})"
+    except Exception as error:  # each library has error types of its own
+        raise InputError(f"{file and file.name} could not be read: {str(error).strip()}") from error
+    check_shape(*cells.shape)
+    if not is_grid:
+        unnamed = [name is None or name in cells for name in cells.index.names]
+        cells = with_text_names(cells.reset_index(drop=any(unnamed)))
+        account.lines, cells.index = len(cells), pd.RangeIndex(1, len(cells) + 1)
+        cells = without_skipped(cells, options, account)
+
+    def typed(rows: pd.DataFrame) -> pd.DataFrame:
+        account.notes = notes.copy()
+        return _amended(type_cells(rows, options, account) if is_grid else rows, options)
+
+    notes = account.notes
+    table = typed(cells)
+    if not options["keep_rows"]:
+        summaries, unproven = summary_rows(table)
+        kept = tuple(f"line {line}" for line in cells.index[unproven])
+        if summaries.any():  # their labels may have stood among numbers
+            table = typed(account.without(cells, summaries, "a total or other summary"))
+        account.notes += [Note("unproven", None, kept)] * bool(kept)
+    table, account.rows = table.reset_index(drop=True), len(table)
+    table.attrs = {"reading": account, "notes": [note.sentence() for note in account.notes[:20]]}
+    if file:
+        arguments = [repr(file.name), *(f"{name}={value!r}" for name, value in given.items())]
+        table.attrs["loader"] = f"cu.read_table({', '.join(arguments)})"
+    return table
+
+
+def _load(file: Path, options: ReadOptions, account: Account) -> tuple[pd.DataFrame, bool]:
+    """The rows, and whether their cells have yet to be typed."""
+    suffix = file.suffix.lower()
+    if suffix in declared.ARROW or file.is_dir():
+        return declared.read_arrow(file), False
+    check_bytes(file.name, file.stat().st_size)
+    if suffix in declared.STATISTICAL:
+        return declared.read_statistical(file, options, account), False
+    if suffix in WORKBOOKS:
+        grid = read_workbook(file, options["sheet"], account)
+    else:
+        grid = read_text(file, options, account)
+    grid = find_table(grid, options, account)
+    options["decimal"] = options["decimal"] or decimal_mark(grid, options["delimiter"])
+    return grid, True
+
+
+def _amended(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
+    """The options that hold in every format."""
+    numeric, missing = find_columns(options["numeric"], list(table)), listed(options["missing"])
+    table, decimal = table.copy(deep=False), options["decimal"] or "."
+    codes = parse_numbers(pd.Series(missing, dtype="str"), decimal)[0].dropna() if missing else []
+    for name, dtype in table.dtypes.items():
+        if name in numeric and dtype.kind == "O":
+            table[name] = parse_numbers(table[name], decimal)[0]
+        if missing:
+            table[name] = table[name].mask(table[name].isin([*missing, *codes]))
+    table = settled(table, numeric, options["dates"])
+    for name in find_columns(options["gap_level"], list(table)):
+        labels = table[name].convert_dtypes().astype("category").cat.rename_categories(str)
+        table[name] = labels.cat.set_categories(
+            labels.cat.categories.union([GAP_LEVEL], sort=False)
+        ).fillna(GAP_LEVEL)
     return table

@@ -1,27 +1,65 @@
 """What was used, and what was left out."""
 
-import re
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 
 from collinear_utils.design.build import Design
-from collinear_utils.design.suspects import missing_codes
-from collinear_utils.display.markup import code, escape_markdown, one_line
+from collinear_utils.design.suspects import doubtful_roles, missing_codes
+from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
-from collinear_utils.display.text import count, listing, names, near_one, number
+from collinear_utils.display.text import count, listing, names, near_one, number, percent
 
 MOST_REASONS = 15
+LARGE_LOSS = 0.1  # of the rows
+HARMLESS_LINES = ("empty", "the rest of a cell")
+WEIGHTY_NOTES = ("unproven", "no answer", "alike", "level")
 
 
 def usage_summary(design: Design) -> str:
-    left_out, used = design.left_out, len(design.y)
-    rows = (
-        f"all {used:,} rows"
-        if used == left_out.total_rows
-        else f"{used:,} of {left_out.total_rows:,} rows"
-    )
+    """What was used, and whatever about it may change the answer."""
+    left_out = design.left_out
     automatic = [name for name, why in left_out.columns.items() if not why.startswith("you ")]
     aside = f"; set aside: {names(automatic, 5)}" if automatic else ""
-    return f"Used {rows} and {count(len(design.terms.names), 'predictor')}{aside}."
+    points = [f"Used {_rows(design)} and {count(len(design.terms.names), 'predictor')}{aside}."]
+    if lines := _lines_left_out(design):
+        total = sum(map(len, lines.values()))
+        points.append(f"Left out {count(total, 'line')} of the file ({'; '.join(lines)}).")
+    return " ".join([*points, *_checks(design)[:4]])
+
+
+def _lines_left_out(design: Design) -> dict[str, list[int]]:
+    file = design.left_out.file
+    lines = {} if file is None else file.left_out
+    return {why: own for why, own in lines.items() if why not in HARMLESS_LINES}
+
+
+def _rows(design: Design) -> str:
+    left_out, used = design.left_out, len(design.y)
+    if used < left_out.total_rows:
+        return f"{used:,} of {left_out.total_rows:,} rows"
+    whole = left_out.file is None or (left_out.file.rows == used and not _lines_left_out(design))
+    return f"{'all ' * whole}{used:,} rows"
+
+
+def _checks(design: Design) -> list[str]:
+    """The doubts that could change the answer, the gravest first."""
+    left_out, checks = design.left_out, []
+    if codes := missing_codes(design):
+        values = listing(dict.fromkeys(number(value, 2) for value in codes.values()))
+        checks.append(
+            f"In {names(codes, 4)}, {values} lies far from all other values. If it stands for a "
+            "missing value, say so with `--missing`."
+        )
+    lost = sum(n for (why, _), n in left_out.rows.items() if why == "missing")
+    if lost >= LARGE_LOSS * left_out.total_rows:
+        columns, back = left_out.regained
+        remedy = f"; excluding {names(columns, 5)} brings back {back:,}" if back else ""
+        checks.append(f"Gaps cost {percent(lost / left_out.total_rows)} of the rows{remedy}.")
+    checks += [
+        f"{code(name)} was used as a predictor; if it is {role}, exclude it."
+        for name, role in doubtful_roles(design).items()
+    ]
+    return checks + [note.sentence(code) for note in left_out.notes if note.kind in WEIGHTY_NOTES]
 
 
 def restating_warning(design: Design, restating: Mapping[str, float]) -> str:
@@ -36,17 +74,22 @@ def restating_warning(design: Design, restating: Mapping[str, float]) -> str:
 
 
 def account(design: Design, restating: Mapping[str, float]) -> Iterator[Part]:
-    left_out, used = design.left_out, len(design.y)
+    left_out = design.left_out
     yield (
-        f"The response is {code(design.response)}. The analysis uses "
-        + ("all " if used == left_out.total_rows else f"{used:,} of the ")
-        + f"{left_out.total_rows:,} rows and {count(len(design.terms.names), 'predictor')}: "
-        f"{names(design.terms.names, 20)}."
+        f"The response is {code(design.response)}. The analysis uses {_rows(design)} and "
+        f"{count(len(design.terms.names), 'predictor')}: {names(design.terms.names, 20)}."
     )
-    points = [_quoted(note) for note in left_out.notes]
-    lacking = [
-        f"{code(name)} ({n:,})" for (why, name), n in left_out.rows.items() if why == "missing"
-    ]
+    points = []
+    if (file := left_out.file) is not None and file.left_out:
+        parts = [f"{count(file.rows, 'row')} of data"]
+        parts += [f"the header (line {file.header})"] * bool(file.header)
+        parts += [f"{_spans(lines)}: {why}" for why, lines in file.left_out.items()]
+        points.append(f"The file has {count(file.lines, 'line')}: {'; '.join(parts)}.")
+    notes = [note.sentence(code) for note in left_out.notes if note.kind not in WEIGHTY_NOTES]
+    points += notes[:MOST_REASONS]
+    if more := notes[MOST_REASONS:]:
+        points.append(f"{count(len(more), 'further note')} on reading: see results.json.")
+    lacking = [f"{code(name)} ({n:,})" for name, n in left_out.lacking.items()]
     if lacking:
         lost = sum(n for (why, _), n in left_out.rows.items() if why == "missing")
         points.append(
@@ -58,8 +101,8 @@ def account(design: Design, restating: Mapping[str, float]) -> Iterator[Part]:
                 else ""
             )
         )
-    if ("totals", "") in left_out.rows:
-        points.append("The last row was left out: it holds the totals of the others.")
+    if totals := left_out.rows.get(("totals", "")):
+        points.append(f"Left out as totals or other summaries of the rest: {count(totals, 'row')}.")
     for why in dict.fromkeys(left_out.columns.values()):
         columns = [name for name, reason in left_out.columns.items() if reason == why]
         points.append(f"Not used, because {why}: {names(columns, 30)}.")
@@ -70,17 +113,15 @@ def account(design: Design, restating: Mapping[str, float]) -> Iterator[Part]:
     ]
     points += [f"Treated as categories, each one term: {listing(factors)}."] * bool(factors)
     points += [f"**Check:** {restating_warning(design, restating)}"] * bool(restating)
-    points += [
-        f"**Check:** {code(name)} has the value {number(value, 2)}, far from all its others. If "
-        "that stands for a missing value, say so with `--missing`."
-        for name, value in missing_codes(design).items()
-    ]
+    points += [f"**Check:** {check}" for check in _checks(design)[:MOST_REASONS]]
     yield bullets(points)
 
 
-def _quoted(note: str) -> str:
-    """A reader's note, with the user's text that it quotes turned into code spans."""
-    parts = re.split(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|--[a-z-]+)""", one_line(note))
-    return "".join(
-        code(part.strip("'\"")) if i % 2 else escape_markdown(part) for i, part in enumerate(parts)
-    )
+def _spans(lines: list[int]) -> str:
+    """Line numbers as runs, such as "lines 1-3 and 27"."""
+    runs = [
+        [line for _, line in run]
+        for _, run in groupby(enumerate(sorted(lines)), key=lambda pair: pair[1] - pair[0])
+    ]
+    spans = [f"{run[0]}–{run[-1]}" if len(run) > 1 else run[0] for run in runs]
+    return f"line{'s' * (len(lines) > 1)} {listing(spans, MOST_REASONS)}"

@@ -1,0 +1,86 @@
+"""What the reader did, as data that travels with the table in its `attrs`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import pandas as pd
+
+from collinear_utils.errors import InputError
+
+_SENTENCES = {
+    "sheet": "The sheet read is {cells}; `--sheet` picks another.",
+    "renamed": "Columns that share a name were numbered: {cells}.",
+    "unproven": "Kept although labelled like a summary, since the other rows do not give its "
+    "values: {cells}. `--skip` leaves a line out.",
+    "unit": "{column} is measured in {cells}.",
+    "gaps": "In {column}, {cells} stands for a missing value.",
+    "level": "In {column}, {cells} is a level. If it is a gap, say so with `--missing`.",
+    "merged": "In {column}, slips of case or spacing were corrected, such as {cells}; "
+    "`--exact-labels` keeps them apart.",
+    "alike": "In {column}, {cells} differ only in case or spacing, and were kept apart.",
+    "scale": "{column} has value labels, and is used as numbers; `--categorical` makes a factor.",
+    "nominal": "{column} has value labels, and is used as a factor; `--numeric` uses its codes.",
+    "no answer": "{column} counts {cells} as an answer. If it is none, say so with `--missing`.",
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    kind: str
+    column: str | None = None
+    cells: tuple[str, ...] = ()
+
+    def sentence(self, quote: Callable[[str], str] = repr) -> str:
+        cells = ", ".join(map(quote, self.cells[:6]))
+        return _SENTENCES[self.kind].format(column=quote(self.column or ""), cells=cells)
+
+
+@dataclass(eq=False, repr=False)
+class Account(dict[str, Any]):
+    """Every line is the header, one of the `rows`, or in `left_out`. It is an empty dict so that
+    pandas can still write the table to Parquet, which stores `attrs` as JSON."""
+
+    lines: int = 0
+    header: int | None = None
+    rows: int = 0
+    left_out: dict[str, list[int]] = field(default_factory=dict)  # why: line numbers, from 1
+    notes: list[Note] = field(default_factory=list)
+    written: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict)  # value, text
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self  # pandas copies `attrs` at every step
+
+    def without(self, grid: pd.DataFrame, which: Any, why: str) -> pd.DataFrame:
+        """`grid`, which is indexed by line, less the rows that `which` flags."""
+        if not which.any():
+            return grid
+        self.left_out.setdefault(why, []).extend(grid.index[which].tolist())
+        return grid[~which]
+
+
+def account_of(table: pd.DataFrame) -> Account | None:
+    account = table.attrs.get("reading")
+    return account if isinstance(account, Account) else None
+
+
+def as_written(table: pd.DataFrame, name: str) -> pd.Series:
+    """A column as its file spelt it, so that codes such as 1.1 and 1.10 stay apart."""
+    account, cells = account_of(table), table[name]
+    if account is None or name not in account.written:
+        return cells
+    values, text = account.written[name]
+    if not cells.equals(values.reindex(cells.index)):  # rows were renumbered, or cells edited
+        pairs = pd.DataFrame({"value": values, "text": text}).dropna().drop_duplicates()
+        if values.dtype == "str" or not cells.dropna().isin(values).all():
+            return cells
+        if not pairs["value"].is_unique:
+            raise InputError(
+                f"The file spells some values of {name!r} in two ways, and the rows have been "
+                "renumbered since. Keep the index that read_table gave them."
+            )
+        values, text = cells, cells.map(pairs.set_index("value")["text"])
+    else:
+        values, text = cells, text.reindex(cells.index).where(cells.notna())
+    order = text.iloc[values.reset_index(drop=True).sort_values().index].dropna().unique()
+    return text.astype(pd.CategoricalDtype(order))
