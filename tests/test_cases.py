@@ -153,6 +153,10 @@ def test_na_can_mean_none():
 def test_codes_keep_their_text(capsys):
     table = read("codes_1.1_1.10.csv")
     assert levels(table, "sec", categorical="sec") == ("1.1", "1.10", "1.2")
+    assert levels(read("codes_1.1_1.10.csv", missing="1.2"), "sec", categorical="sec") == (
+        "1.1",
+        "1.10",
+    )
     assert levels(table.iloc[:0:-1], "sec", categorical="sec")[2] == "1.2"
     assert cu.diagnose(table, "y", groups="sec").design.table["sec"].nunique() == 3
     model = cu.fit(table, "y", categorical="sec")

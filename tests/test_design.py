@@ -222,6 +222,6 @@ def test_the_summary_says_what_may_change_the_answer():
     data = table().assign(respid=np.arange(60), weight=np.linspace(0.4, 1.6, 60))
     data.loc[3, "x0"], data.loc[10:29, "x1"] = -999, np.nan
     usage = cu.diagnose(data, "y").usage
-    assert "In `x0`, −999" in usage and "excluding `x1` brings back 20" in usage
+    assert "`x0` has the value −999" in usage and "excluding `x1` brings back 20" in usage
     assert "`respid` was used" in usage and "`weight` was used" in usage
     assert cu.diagnose(table(), "y").usage == "Used all 60 rows and 5 predictors."

@@ -67,6 +67,9 @@ VARIANTS = {
     "R's row names": "\n".join([LINES[0], *(f"r{i},{line}" for i, line in enumerate(LINES[1:]))]),
     "units row": "\n".join([LINES[0], "EUR,%,", *LINES[1:]]),
     "repeated header": "\n".join([*LINES[:3], LINES[0], *LINES[3:]]),
+    "comments": "# made by hand\n# price, rate, town\n" + CSV,
+    "footnote with commas": CSV + "Sources: banks, shops, the hall, others\n",
+    "unlabelled mean, as a total": CSV + "166885.1,4.54,\n",
     "footnote": CSV + "\nSource: the town hall\n",
     "labelled total": CSV + "1001310.875,27.25,Total\n",
     "total among numbers": CSV + "Total,27.25,\n",
@@ -234,6 +237,8 @@ def test_dates_arrive_as_dates_from_files_and_frames(tmp_path, cells, expected):
         design = cu.diagnose(table, "price").design
         assert design.table["when"].tolist() == [*map(pd.Timestamp, expected)] * 2
         assert design.left_out.columns == {"when": "it holds dates"}
+        labels = cu.diagnose(table, "price", categorical="when").design.encoder.levels["when"]
+        assert set(labels) == set(map(str, cells))
         model = cu.fit(table, "price", predictors="when")
         assert model.predict(frame[1:2]).item() == pytest.approx(model.fitted[1])
 

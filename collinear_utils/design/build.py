@@ -139,7 +139,9 @@ def _typed(
         return (
             table,
             np.ones(len(table), bool),
-            LeftOut(len(table), replace(account, written={}, notes=[]), notes),
+            LeftOut(
+                len(table), replace(account, written={}, typed=pd.DataFrame(), notes=[]), notes
+            ),
         )
     summaries, unproven = summary_rows(table)
     left_out = LeftOut(len(table), None)

@@ -31,7 +31,7 @@ class Inputs:
         found: dict[str, Column] = dict(zip(plain, matrix.T, strict=True))
         with np.errstate(all="ignore"):
             sums = dict(zip(plain, matrix.sum(axis=0).tolist(), strict=True))
-            for name in set(names).difference(plain):
+            for name in [name for name in names if name not in found]:
                 numbers = None if name in factors else as_numbers(name, data[name])
                 found[name] = as_labels(data[name]) if numbers is None else numbers
                 sums |= {} if numbers is None else {name: float(numbers.sum())}

@@ -46,7 +46,8 @@ class Account(dict[str, Any]):
     rows: int = 0
     left_out: dict[str, list[int]] = field(default_factory=dict)  # why: line numbers, from 1
     notes: list[Note] = field(default_factory=list)
-    written: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict)  # value, text
+    written: dict[str, pd.Series] = field(default_factory=dict)  # each column's text
+    typed: pd.DataFrame = field(default_factory=pd.DataFrame)  # what became of that text
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # pandas copies `attrs` at every step
@@ -69,18 +70,18 @@ def as_written(table: pd.DataFrame, name: str) -> pd.Series:
     account, cells = account_of(table), table[name]
     if account is None or name not in account.written:
         return cells
-    values, text = account.written[name]
-    if not cells.equals(values.reindex(cells.index)):  # rows were renumbered, or cells edited
-        pairs = pd.DataFrame({"value": values, "text": text}).dropna().drop_duplicates()
-        if values.dtype == "str" or not cells.dropna().isin(values).all():
-            return cells
-        if not pairs["value"].is_unique:
+    values, text = account.typed[name], account.written[name]
+    if cells.equals(values.reindex(cells.index)):
+        text = text.reindex(cells.index).where(cells.notna())
+    elif values.dtype == "str" or not cells.dropna().isin(values).all():
+        return cells  # edited since
+    else:
+        spellings = text.groupby(values)
+        if (spellings.nunique() > 1).any():
             raise InputError(
                 f"The file spells some values of {name!r} in two ways, and the rows have been "
                 "renumbered since. Keep the index that read_table gave them."
             )
-        values, text = cells, cells.map(pairs.set_index("value")["text"])
-    else:
-        values, text = cells, text.reindex(cells.index).where(cells.notna())
-    order = text.iloc[values.reset_index(drop=True).sort_values().index].dropna().unique()
-    return text.astype(pd.CategoricalDtype(order))
+        text = cells.map(spellings.first())
+    in_order = text.iloc[cells.reset_index(drop=True).sort_values().index]
+    return text.astype(pd.CategoricalDtype(in_order.dropna().unique()))

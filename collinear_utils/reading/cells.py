@@ -15,11 +15,12 @@ def type_cells(grid: pd.DataFrame, options: ReadOptions, account: Account) -> pd
     grid = grid.mask(grid.isin(missing)) if missing else grid
     typed, labels, gap_words = dict(grid.items()), {}, set()
     for name, cells in grid.select_dtypes(exclude="number").items():
+        account.written[str(name)] = cells.astype("str")
         codes, spelt = pd.factorize(cells) if cells.iloc[:1000].nunique() < 900 else (None, cells)
         distinct = pd.Series(spelt, dtype=cells.dtype)
         values = _typed(str(name), distinct, options, name in forced, account)
         if values is None:
-            labels[name] = cells.astype("str")
+            labels[name] = account.written[str(name)]
             continue
         words = distinct[values.isna()].dropna().astype("str").unique()
         gap_words |= GAPS.intersection(words) if values.notna().any() else set()
@@ -27,9 +28,6 @@ def type_cells(grid: pd.DataFrame, options: ReadOptions, account: Account) -> pd
         typed[name] = values if codes is None else values.reindex(codes).set_axis(grid.index)
     for name, text in labels.items():
         typed[name] = _labels(str(name), text, gap_words, options["exact_labels"], account)
-    for name, cells in grid.select_dtypes(exclude="number").items():
-        pair = typed[name].reset_index(drop=True), cells.astype("str").reset_index(drop=True)
-        account.written[str(name)] = pair
     return pd.DataFrame(typed, copy=False)
 
 
@@ -42,7 +40,9 @@ def _typed(
     if (values := plain_numbers(bare)) is not None:
         return values
     text = text.mask(text.isin(GAPS))
-    if not forced and not text.dropna().iloc[:50].str.contains(r"\pN|nf").all():
+    sample = text.dropna().iloc[:50]
+    numbered = sample.str.fullmatch(r"\(\d\)").all()  # (1) and (2) are not an accountant's losses
+    if not forced and (numbered or not sample.str.contains(r"\pN|nf").all()):
         return None
     if not forced and (times := as_times(name, text, options["dates"])) is not None:
         return times

@@ -104,6 +104,7 @@ def header_line(head: pd.DataFrame) -> int:
     naming = [
         i for i in above if filled[i, body[1:]].all() and head.iloc[i][numeric].dropna().is_unique
     ]
+    naming.sort(key=lambda i: str(head.iloc[i, 0]).startswith("# "))  # a comment comes last
     at = naming[0] if naming else max(above, key=lambda i: filled[i].sum())
     if like_data[at] and not words[at, numeric].any() and not _is_axis(head.iloc[at][numeric]):
         raise InputError(
@@ -142,10 +143,10 @@ def _without_notes(
         return grid
     before, after = valued.cumsum() == 0, valued[::-1].cumsum()[::-1] == 0
     detached = (after & np.isin(rows.index - 1, account.left_out.get("empty", []))).cumsum() > 0
-    short = lengths[rows.index].to_numpy() < lengths[rows.index[valued]].min()
+    uneven = ~np.isin(lengths[rows.index], lengths[rows.index[valued]])
     units = before & (2 * misplaced >= np.maximum(numeric.sum(), 3))
-    lone = (counts == 1) & ~valued & ((misplaced > 0) | short)
-    notes = lone | (after & (detached | short) & ~rows.isin(GAPS).any(axis=1).to_numpy())
+    lone = (counts == 1) & ~valued & ((misplaced > 0) | uneven)
+    notes = lone | (after & (detached | uneven) & ~rows.isin(GAPS).any(axis=1).to_numpy())
     for found, why in [(units, "units or a further header"), (notes & ~units, "a note")]:
         grid = (
             account.without(grid, grid.index.isin(rows.index[found]), why) if found.any() else grid

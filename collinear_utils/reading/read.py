@@ -71,7 +71,14 @@ def read_table(path: Any, **options: Unpack[ReadOptions]) -> pd.DataFrame:
         if summaries.any():  # their labels may have stood among numbers
             table = typed(account.without(cells, summaries, "a total or other summary"))
         account.notes += [Note("unproven", None, kept)] * bool(kept)
-    table, account.rows = table.reset_index(drop=True), len(table)
+    levelled = find_columns(options["gap_level"], list(table))
+    account.written = {
+        name: text.loc[table.index].reset_index(drop=True)
+        for name, text in account.written.items()
+        if name not in levelled
+    }
+    account.typed, account.rows = table.reset_index(drop=True), len(table)
+    table = account.typed.copy(deep=False)
     table.attrs = {"reading": account, "notes": [note.sentence() for note in account.notes[:20]]}
     if file:
         arguments = [repr(file.name), *(f"{name}={value!r}" for name, value in given.items())]

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from codecs import BOM_UTF8
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -45,10 +46,8 @@ def read_text(path: Path, options: ReadOptions, account: Account) -> pd.DataFram
     if len(head) > EDGE:
         account.lines = int(np.count_nonzero(np.frombuffer(raw, np.uint8)[:-1] == ord("\n"))) + 1
         check_shape(account.lines - 1, head[0].count(options["delimiter"] or ",") + 1)
-        with suppress(pa.ArrowInvalid):
-            if len(body := _clean_body(raw, head, options)) == account.lines - 1 > 0:
-                account.header = 1
-                return body
+        if (body := _even_body(raw, head, options, account)) is not None:
+            return body
     lines = [*head, *stream]
     account.lines = len(lines)
     return _grid(lines, options, account)
@@ -65,37 +64,46 @@ def _delimiter(head: list[str]) -> str:
     return " " if even and (stray_tabs or not found) else found or ","
 
 
-def _clean_body(raw: bytes, head: list[str], options: ReadOptions) -> pd.DataFrame:
-    """The quick way, for even lines under a header on line 1; it is empty for any other file."""
+def _even_body(
+    raw: bytes, head: list[str], options: ReadOptions, account: Account
+) -> pd.DataFrame | None:
+    """The quick way: the lines below the header, if each is a row and all have one length."""
     top, delimiter = trimmed(_grid(head, options, Account())), options["delimiter"]
-    odd = (
-        delimiter == " "
-        or options["literal_quotes"]
-        or (b'"' in raw and f'{delimiter} "'.encode() in raw)
-    )
-    if odd or options["skip"] or options["header"] not in (None, 1):
-        return pd.DataFrame()
-    if (options["header"] or header_line(top)) != 1:
-        return pd.DataFrame()
-    types = {}
-    for j, cells in enumerate(top.iloc[1:].to_numpy(object, na_value="").T):
-        # Arrow types what is plainly measured. Anything that may be a code keeps its text.
-        spelt = "\n".join(cells) + "\n"
-        plain = not re.search(r"[^-+.e\d\n]|\..*\.|\d-", spelt) and options["decimal"] != ","
-        pointed = re.search(r"\." if delimiter == "," else r"\.(\d\d?|\d{4,})\n", spelt)
-        padded = (
-            re.search(r"\.\d+0\n", spelt) and len(set(map(len, re.findall(r"\.\d+", spelt)))) > 1
-        )
-        measured = plain and pointed and not padded and 3 * len(set(cells)) > 2 * len(cells)
-        types[str(j)] = pa.float64() if measured else pa.large_string()
-    table = arrow_csv.read_csv(
-        pa.py_buffer(raw),
-        arrow_csv.ReadOptions(column_names=list(types), skip_rows=1),
-        arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-        arrow_csv.ConvertOptions(column_types=types, null_values=[""]),
-    )
-    body: pd.DataFrame = table.to_pandas(split_blocks=True)
-    return body.set_axis(top.iloc[0], axis=1).set_axis(pd.RangeIndex(2, len(body) + 2))
+    padded = delimiter == " " or (b'"' in raw and f'{delimiter} "'.encode() in raw)
+    if padded or options["literal_quotes"] or options["skip"] or options["header"] is not None:
+        return None
+    line = header_line(top)
+    sample = top.loc[line + 1 :].to_numpy(object, na_value="").T
+    names, text = [str(j) for j in top], pa.large_string()
+    typed = [pa.float64() if _is_measured(cells, options) else text for cells in sample]
+    for types in (typed, [text] * len(names)):  # a word may stand among the later numbers
+        with suppress(pa.ArrowInvalid):
+            body: pd.DataFrame = arrow_csv.read_csv(
+                pa.py_buffer(raw),
+                arrow_csv.ReadOptions(column_names=names, skip_rows=line),
+                arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+                arrow_csv.ConvertOptions(
+                    column_types=dict(zip(names, types, strict=True)), null_values=[""]
+                ),
+            ).to_pandas(split_blocks=True)
+            if (
+                len(body) != account.lines - line
+                or head[line - 1].count(str(delimiter)) < len(names) - 1
+            ):
+                return None
+            account.header = line
+            account.left_out |= {"above the header": [*range(1, line)]} if line > 1 else {}
+            return body.set_axis(top.loc[line], axis=1).set_axis(range(line + 1, account.lines + 1))
+    return None
+
+
+def _is_measured(cells: Iterable[str], options: ReadOptions) -> bool:
+    """Whether Arrow may type a column. Codes, such as 1.1 and 1.10, must keep their text."""
+    spelt = "\n".join(cells) + "\n"
+    plain = not re.search(r"[^-+.e\d\n]", spelt) and options["decimal"] != ","
+    pointed = re.search(r"\." if options["delimiter"] == "," else r"\.(\d\d?|\d{4,})\n", spelt)
+    padded = re.search(r"\.\d+0\n", spelt) and len({*map(len, re.findall(r"\.\d+", spelt))}) > 1
+    return bool(plain and pointed and not padded and 3 * len(set(cells)) > 2 * EDGE)
 
 
 def _grid(lines: list[str], options: ReadOptions, account: Account) -> pd.DataFrame:

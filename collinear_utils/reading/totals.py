@@ -19,8 +19,8 @@ _TOTAL = (
     r"(?:.* )?(?:sub-?)?(?:total[es]?|totaal|gesamt|summe|sum)(?:[ :(].*)?|合计|合計|all|overall"
 )
 _STATISTICS: dict[str, Callable[..., Any]] = {
-    _TOTAL: np.nansum,
-    f"{_TOTAL}|mean|average|avg|mittelwert|moyenne|media|promedio|平均": np.nanmean,
+    f"|{_TOTAL}": np.nansum,
+    f"|{_TOTAL}|mean|average|avg|mittelwert|moyenne|media|promedio|平均": np.nanmean,
     r"sd|std|st(?:d|andard)?\.? ?dev.*": partial(np.nanstd, ddof=1),
     "var|variance": partial(np.nanvar, ddof=1),
     "n|count": lambda parts, axis: np.isfinite(parts).sum(axis),
@@ -41,10 +41,12 @@ def summary_rows(table: pd.DataFrame) -> tuple[Flags, list[int]]:
     labels: dict[int, str] = {}
     for cells in (table.iloc[:, j] for j, kind in enumerate(kinds) if kind == "O"):
         if words := [
-            w for w in cells.unique().tolist() if isinstance(w, str) and _ANY.fullmatch(w)
+            w for w in cells.unique().tolist() if isinstance(w, str) and w and _ANY.fullmatch(w)
         ]:
             hits = np.flatnonzero(cells.isin(words))[-MOST_NOMINEES:]
             labels |= {int(i): cells.iloc[i] for i in hits}
+        if n > 4 and pd.isna(cells.array[-1]) is True and cells.count() == n - 1:
+            labels.setdefault(n - 1, "")  # the one row without a label
     with warnings.catch_warnings(action="ignore"):  # of empty columns, and infinite values
         found = _labelled(values, dict(sorted(labels.items()))) if labels else np.zeros(n, bool)
         parts = values[~found] if found.any() else values
@@ -54,7 +56,7 @@ def summary_rows(table: pd.DataFrame) -> tuple[Flags, list[int]]:
             row = parts[end]  # unlabelled, it must be the sum in most columns
             if 2 * (abs(2 * row - sums) < abs(row) / 50).sum() > max(np.isfinite(row).sum(), 2):
                 found[np.flatnonzero(~found)[end]] = _chance(row, rest, np.nansum, rest) < PROOF**2
-    unproven = [row for row in sorted(labels) if not found[row]]
+    unproven = [row for row in sorted(labels) if labels[row] and not found[row]]
     return found, unproven if len(unproven) <= 2 else []  # more would be a level, such as "Average"
 
 

@@ -44,16 +44,17 @@ def _rows(design: Design) -> str:
 def _checks(design: Design) -> list[str]:
     """The doubts that could change the answer, the gravest first."""
     left_out, checks = design.left_out, []
-    if codes := missing_codes(design):
-        values = listing(dict.fromkeys(number(value, 2) for value in codes.values()))
+    codes = missing_codes(design)
+    for value in dict.fromkeys(codes.values()):
+        columns = [name for name, own in codes.items() if own == value]
         checks.append(
-            f"In {names(codes, 4)}, {values} lies far from all other values. If it stands for a "
-            "missing value, say so with `--missing`."
+            f"{names(columns, 4)} {'has' if len(columns) == 1 else 'have'} the value "
+            f"{number(value, 2)}, far from all others. If that is a gap, say so with `--missing`."
         )
     lost = sum(n for (why, _), n in left_out.rows.items() if why == "missing")
     if lost >= LARGE_LOSS * left_out.total_rows:
-        columns, back = left_out.regained
-        remedy = f"; excluding {names(columns, 5)} brings back {back:,}" if back else ""
+        costly, back = left_out.regained
+        remedy = f"; excluding {names(costly, 5)} brings back {back:,}" if back else ""
         checks.append(f"Gaps cost {percent(lost / left_out.total_rows)} of the rows{remedy}.")
     checks += [
         f"{code(name)} was used as a predictor; if it is {role}, exclude it."
