@@ -1,12 +1,15 @@
 """Tables and notebooks that several test files use."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pypdf
+import pytest
 from bs4 import BeautifulSoup
 
 from collinear_utils.cli import main
@@ -15,6 +18,10 @@ from collinear_utils.estimators.catalogue import CATALOGUE
 ROOT = Path(__file__).parent.parent
 METHODS = list(CATALOGUE)
 R = json.loads((ROOT / "tests/r/answers.json").read_text())
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+needs_chromium = pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="no Chromium")
 
 
 def table(n=60, p=5, rho=0.9, seed=0, noise=1.0):
@@ -39,7 +46,8 @@ def write_notebook(path, *sources, parameters=None):
     if parameters:
         cells.insert(1, v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}))
     path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(v4.new_notebook(cells=cells), path)
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
     return path
 
 

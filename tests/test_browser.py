@@ -1,18 +1,13 @@
 """The shared HTML in a real browser. Needs Chromium or Chrome on the PATH."""
 
-import os
-import shutil
-
 import pytest
+from helpers import CHROMIUM, needs_chromium
 from playwright.sync_api import sync_playwright
 
 import collinear_utils as cu
 from collinear_utils.cli import main
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
-pytestmark = pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="no Chromium")
+pytestmark = needs_chromium
 
 
 @pytest.fixture(scope="module")

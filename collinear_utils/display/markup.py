@@ -32,6 +32,10 @@ def code_block(source: str, language: str = "") -> str:
     return f"{fence}{language}\n{source}\n{fence}"
 
 
+def markdown_bundle(markdown: str) -> dict[str, str]:
+    return {"text/markdown": markdown, "text/plain": markdown}
+
+
 def escape_html(text: object) -> str:
     # Separate elements stop Jupyter from reading a pair of dollar signs as mathematics.
     return html.escape(one_line(text)).replace("$", "<span>$</span>")

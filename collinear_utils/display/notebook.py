@@ -11,20 +11,24 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from collinear_utils.display.markup import KEY, escape_html
-from collinear_utils.display.parts import Displayable, Picture, bullets
+from collinear_utils.display.answer import Answer as Answer
+from collinear_utils.display.answer import fill_open_box
+from collinear_utils.display.markup import KEY, escape_html, markdown_bundle
+from collinear_utils.display.parts import Displayable, Picture
+from collinear_utils.display.results_json import strict_json
 from collinear_utils.display.table import Format, Table
 
 
-def _emit(markdown: str, *, display_id: bool | None = None, **about: Any) -> Any:
-    bundle = {"text/markdown": markdown, "text/plain": markdown}
-    return display(bundle, raw=True, metadata={KEY: about}, display_id=display_id)
-
-
 def say(*sentences: str) -> None:
-    """One paragraph of Markdown. Empty sentences are skipped."""
+    """Display one paragraph.
+
+    Parameters
+    ----------
+    *sentences : str
+        Markdown, joined by spaces. Empty ones are skipped.
+    """
     if paragraph := " ".join(filter(None, sentences)):
-        _emit(paragraph)
+        display(markdown_bundle(paragraph), raw=True)
 
 
 def show(
@@ -54,7 +58,9 @@ def show(
         95% interval, `change` is a share of MSE, and `x` with `x_se` is shown as "x ± se".
     """
     if isinstance(item, pd.DataFrame | pd.Series):
-        display(Table(pd.DataFrame(item), caption, formats or {}, decimals, statistics))
+        is_unnamed = isinstance(item, pd.Series) and item.name is None
+        frame = item.to_frame("") if is_unnamed else pd.DataFrame(item)
+        display(Table(frame, caption, formats or {}, decimals, statistics))
     elif isinstance(item, Table):
         display(replace(item, caption=caption or item.caption))
     elif isinstance(item, Picture):
@@ -75,9 +81,8 @@ def show(
 
 def _is_list_of_parts(item: Any) -> bool:
     kinds = str | Table | Picture | Displayable | pd.DataFrame | pd.Series
-    return isinstance(item, list | tuple) and all(
-        isinstance(part, kinds) or _figure_of(part) is not None for part in item
-    )
+    parts = item if isinstance(item, list | tuple) else ()
+    return bool(parts) and all(isinstance(it, kinds) or _figure_of(it) for it in parts)
 
 
 def _figure_of(item: Any) -> Any:
@@ -124,37 +129,22 @@ def _show_figure(figure: Any, caption: str) -> None:
     _show_caption(caption, role="caption")
 
 
-class Answer:
-    """A box that stands where it is created, and fills as later cells work out the findings."""
-
-    def __init__(self) -> None:
-        self._headline = ""
-        self._points: dict[str, str] = {}
-        self._box = _emit("*Run the cells below to compute the answer.*", display_id=True)
-
-    def headline(self, *sentences: str) -> None:
-        self._headline = " ".join(filter(None, sentences))
-        self._refresh()
-
-    def add(self, topic: str, *sentences: str) -> None:
-        """Set the point on this topic; running a cell again replaces it."""
-        self._points[topic] = " ".join(filter(None, sentences))
-        self._refresh()
-
-    def _refresh(self) -> None:
-        points = bullets(f"**{topic}.** {point}" for topic, point in self._points.items() if point)
-        markdown = f"{self._headline}\n\n{points}"
-        if self._box is not None:  # there is none outside Jupyter
-            about = {"role": "answer", "headline": self._headline}
-            self._box.update({"text/markdown": markdown}, raw=True, metadata={KEY: about})
-
-
 def record(*tables: pd.DataFrame, results: Mapping[str, Any] | None = None) -> None:
-    """Note the data's SHA-256 for the report's footer, and any `results` for results.json."""
+    """End a notebook: note what it used and found, and fill its answer box in Jupyter.
+
+    Parameters
+    ----------
+    *tables : DataFrame
+        The data, whose SHA-256 goes in the report's footer.
+    results : mapping, optional
+        Written beside the report, as NAME.json.
+    """
     digest = hashlib.sha256()
     for table in tables:
         digest.update(repr(list(table.columns)).encode())
         hashable = table.astype({name: "str" for name, kind in table.dtypes.items() if kind == "O"})
         digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
     short = digest.hexdigest()[:16]
-    _emit(f"Data SHA-256: `{short}`", role="record", data_hash=short, results=results)
+    about = {"role": "record", "data_hash": short, "results": strict_json(results)}
+    display(markdown_bundle(f"Data SHA-256: `{short}`"), raw=True, metadata={KEY: about})
+    fill_open_box()

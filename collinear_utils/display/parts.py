@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from collinear_utils.display.markup import printable
+from collinear_utils.display.markup import KEY, printable
 from collinear_utils.display.table import Table
+from collinear_utils.display.table_data import as_html
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,13 @@ class Displayable(ABC):
         return printable(as_terminal_text(self.parts()))
 
     def _repr_html_(self) -> str:
+        return self._repr_mimebundle_()[0]["text/html"]
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
         import mistune
 
         markdown = mistune.create_markdown(escape=True)
-        shown = [part for part in self.parts() if not isinstance(part, Picture)]
-        return "".join(str(markdown(b)) if isinstance(b, str) else b._repr_html_() for b in shown)
+        parts = [part for part in self.parts() if not isinstance(part, Picture)]
+        data = [part if isinstance(part, str) else part.data() for part in parts]
+        html = "".join(str(markdown(it)) if isinstance(it, str) else as_html(it) for it in data)
+        return {"text/html": html, "text/plain": as_terminal_text(parts)}, {KEY: {"parts": data}}

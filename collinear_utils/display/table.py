@@ -1,8 +1,7 @@
 """A DataFrame as a captioned table: every row, sensible digits, and nothing read as markup."""
 
 import math
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.display import text
-from collinear_utils.display.markup import escape_html, one_line
+from collinear_utils.display.markup import KEY, one_line, printable
+from collinear_utils.display.results_json import strict_json
+from collinear_utils.display.table_data import Column, TableData, as_html, as_text
 from collinear_utils.estimators.catalogue import label_of
 
 Format = Callable[[Any], str]
@@ -49,6 +50,7 @@ HEADINGS = {
 FORMATS: dict[str, Format] = {
     "p_value": text.p_value,
     "t": partial(text.fixed, decimals=2),
+    "df": lambda df: text.fixed(df, 1).removesuffix(".0"),
     "vif": text.number,
     "largest_vif": text.number,
     "change": partial(text.percent, decimals=1, signed=True),
@@ -63,49 +65,68 @@ FORMATS: dict[str, Format] = {
 
 @dataclass(frozen=True)
 class Table:
-    """Columns `x` and `x_se` are shown as one, "x ± se". `formats` maps a column to a function or
-    to a number of decimals; `decimals` is the default for the other columns of floats."""
+    """`formats` maps a column to a function or to a number of decimals; `decimals` is the default
+    for the other columns of floats. With `statistics`, names such as `low` and `change` have this
+    package's meaning, and columns `x` and `x_se` are shown as one, "x ± se"."""
 
     frame: pd.DataFrame
     caption: str = ""
     formats: Mapping[str, Format | int] = field(default_factory=dict)
     decimals: int | None = None
-    statistics: bool = True  # whether names such as `low` and `change` have this package's meaning
+    statistics: bool = True
 
-    def _cells(self, name: Any, values: pd.Series, *, ours: bool) -> list[str]:
-        style = self.formats.get(name, FORMATS.get(name) if ours else None)
-        if style is None and values.dtype.kind == "f":
-            style = _shared_decimals(values) if self.decimals is None else self.decimals
-        if isinstance(style, int):
-            style = partial(text.fixed, decimals=style)
-        return [one_line((style or _plain)(value)) for value in values]
+    def data(self) -> TableData:
+        """What every writer gets: the values whole, and each as it is to be printed."""
+        columns = [*self._index_columns(), *self._value_columns()]
+        return {"caption": one_line(self.caption), "columns": columns}
 
-    def columns(self) -> list[tuple[str, list[str], bool]]:
-        """Each column's heading and cells, and whether it holds numbers."""
-        frame, columns = self.frame, []
-        if not (isinstance(frame.index, pd.RangeIndex) and frame.index.name is None):
-            keys: list[tuple[str, ...]] = [()] * len(frame)
-            for level, name in enumerate(frame.index.names):
-                labels = [_label(value, name) for value in frame.index.get_level_values(level)]
-                keys = [(*key, label) for key, label in zip(keys, labels, strict=True)]
-                outer = level < frame.index.nlevels - 1
-                cells = [
-                    "" if outer and i and keys[i] == keys[i - 1] else label
-                    for i, label in enumerate(labels)
-                ]
-                columns.append((_heading(name or ""), cells, False))
+    def _index_columns(self) -> Iterator[Column]:
+        index = self.frame.index
+        if isinstance(index, pd.RangeIndex) and index.name is None:
+            is_count = index.equals(pd.RangeIndex(len(index)))
+            if self.statistics or is_count:
+                return
+        keys: list[tuple[str, ...]] = [()] * len(index)
+        for level, name in enumerate(index.names):
+            values = pd.Series(index.get_level_values(level))
+            labels = [_label(v, name) for v in values] if self.statistics else _verbatim(values)
+            keys = [(*key, label) for key, label in zip(keys, labels, strict=True)]
+            outer = level < index.nlevels - 1
+            cells = [
+                "" if outer and i and keys[i] == keys[i - 1] else label
+                for i, label in enumerate(labels)
+            ]
+            heading = (_heading if self.statistics else one_line)("" if name is None else name)
+            yield _column(name, heading, values, cells) | {"numeric": False}
+
+    def _value_columns(self) -> Iterator[Column]:
+        frame = self.frame
         # Named columns are data, such as terms or methods.
         ours = self.statistics and frame.columns.name is None
         for name, values in frame.items():
             if ours and str(name).endswith("_se") and str(name)[:-3] in frame:
                 continue
-            if ours and f"{name}_se" in frame:
-                cells = self._with_errors(str(name), values, frame[f"{name}_se"])
+            if self.statistics:
+                heading = _heading(name) if ours else _label(name, frame.columns.name)
             else:
-                cells = self._cells(name, values, ours=ours)
-            heading = _heading(name) if ours else _label(name, frame.columns.name)
-            columns.append((heading, cells, values.dtype.kind in "fiu"))
-        return columns
+                heading = " ".join(map(one_line, name if isinstance(name, tuple) else [name]))
+            if ours and (errors := frame.get(f"{name}_se")) is not None:
+                cells = self._with_errors(str(name), values, errors)
+                yield _column(name, heading, values, cells) | {"errors": _whole(errors)}
+            else:
+                yield _column(name, heading, values, self._cells(name, values, ours=ours))
+
+    def _cells(self, name: Any, values: pd.Series, *, ours: bool) -> list[str]:
+        style = self.formats.get(name, FORMATS.get(name) if ours else None)
+        if style is None and values.dtype.kind == "f":
+            style = self.decimals
+            if style is None and self.statistics:
+                style = _shared_decimals(values)
+        if style is None and not self.statistics:
+            return _verbatim(values)
+        if isinstance(style, int):
+            style = partial(text.fixed if self.statistics else _ungrouped, decimals=style)
+        return ["–" if value is pd.NA else one_line((style or _plain)(value)) for value in values]
 
     def _with_errors(self, name: str, values: pd.Series, errors: pd.Series) -> list[str]:
         if f"{name}_se" in FORMATS:
@@ -115,33 +136,54 @@ class Table:
         return [plus_minus(value, error) for value, error in zip(values, errors, strict=True)]
 
     def _repr_html_(self) -> str:
-        columns = self.columns()
-        sides = [f' style="text-align:{"right" if numeric else "left"}"' for *_, numeric in columns]
+        return as_html(self.data())
 
-        for j, (_, cells, _) in enumerate(columns):  # short labels read better unwrapped
-            sides[j] += ' class="short"' * (max(map(len, cells), default=0) <= 18)
-
-        def row(tag: str, cells: Any) -> str:
-            pairs = zip(sides, cells, strict=True)
-            return (
-                "<tr>" + "".join(f"<{tag}{s}>{escape_html(c)}</{tag}>" for s, c in pairs) + "</tr>"
-            )
-
-        head = row("th", [heading for heading, *_ in columns])
-        head = re.sub(r"(?<=[a-z]_)(?=[a-z])", "<wbr>", head)  # long names may wrap
-        body = "".join(row("td", cells) for cells in zip(*(c for _, c, _ in columns), strict=True))
-        caption = f"<caption>{escape_html(self.caption)}</caption>" if self.caption else ""
-        return f"<table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table>"
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        data = self.data()
+        return {"text/html": as_html(data), "text/plain": as_text(data)}, {KEY: {"parts": [data]}}
 
     def __repr__(self) -> str:
-        padded = []
-        for heading, cells, numeric in self.columns():
-            width = max(map(len, [heading, *cells]))
-            padded.append(
-                [c.rjust(width) if numeric else c.ljust(width) for c in [heading, *cells]]
-            )
-        lines = ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
-        return "\n".join([one_line(self.caption)] * bool(self.caption) + lines)
+        return printable(as_text(self.data()))
+
+
+def _column(name: Any, heading: str, values: pd.Series, cells: list[str]) -> Column:
+    return {
+        "name": "" if name is None else str(name),
+        "heading": heading,
+        "numeric": values.dtype.kind in "fiu",
+        "cells": cells,
+        "values": _whole(values),
+    }
+
+
+def _whole(values: pd.Series) -> list[Any]:
+    """As JSON can hold them: gaps are None, and what is not a finite number or a truth is text."""
+    kinds = int | float | np.integer | np.floating | np.bool_
+    return [
+        None if gap else strict_json(value if isinstance(value, kinds) else str(value))
+        for value, gap in zip(values, values.isna(), strict=True)
+    ]
+
+
+def _verbatim(values: pd.Series) -> list[str]:
+    """A user's values with the digits that pandas shows, and no separator that a year would get."""
+    present = values.dropna()
+    if values.dtype.kind == "f" and len(present):
+        floats = present.astype(float).reset_index(drop=True)
+        if (floats % 1 == 0).all() and floats.abs().max() < 2**53:
+            shown = [_ungrouped(value, 0) for value in floats]
+        else:
+            shown = floats.to_string(index=False).replace("-", text.MINUS).split()
+    elif values.dtype.kind == "i":
+        shown = [str(value).replace("-", text.MINUS) for value in present]
+    else:
+        shown = [one_line(value) for value in present.astype(str)]
+    rest = iter(shown)
+    return ["–" if gap else next(rest) for gap in values.isna()]
+
+
+def _ungrouped(value: float, decimals: int) -> str:
+    return text.fixed(value, decimals).replace(",", "")
 
 
 def plus_minus(value: float, error: float) -> str:

@@ -1,31 +1,34 @@
-"""An executed notebook as one Markdown document, with raw blocks for the format being written."""
+"""An executed notebook as a list of blocks, which the writer of each format takes in turn."""
 
 import base64
+import io
 import re
-import subprocess
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
 from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
 from typing import Any
 
-import pypandoc
-from nbconvert import TemplateExporter
+from bs4 import BeautifulSoup, Tag
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
+from PIL import Image
 
-from collinear_utils.display.markup import KEY, code, code_block
-from collinear_utils.errors import NotebookError
-from collinear_utils.render.parameters import INJECTED, has_tag
+from collinear_utils.display.markup import KEY, code
+from collinear_utils.display.table_data import TableData
+from collinear_utils.render import home
+from collinear_utils.render.markdown import to_html
+from collinear_utils.render.maths import Formula
+from collinear_utils.render.parameters import INJECTED, declared, has_tag
+from collinear_utils.render.prose import Editor, curl_quotes
 from collinear_utils.render.recognise import marked
 
 TEMPLATES = Path(__file__).parent / "templates"
-READER = (
-    "commonmark+pipe_tables+tex_math_dollars+raw_attribute+gfm_auto_identifiers+smart+strikeout"
-)
-IMAGES = ("image/svg+xml", "image/png", "image/jpeg")
+SVG = "image/svg+xml"
+IMAGES = (SVG, "image/png", "image/jpeg", "image/gif")
+SCRIPTED = ("application/javascript", "application/vnd.")
 PACKAGES = (
     "collinear-utils",
     "numpy",
@@ -39,146 +42,173 @@ PACKAGES = (
 
 
 @dataclass(frozen=True)
+class Prose:
+    html: BeautifulSoup
+    role: str = ""  # "answer", "footer", or "output" for HTML that another library made
+
+
+@dataclass(frozen=True)
+class Code:
+    source: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    kind: str
+    image: bytes
+    caption: str = ""
+    slider: Mapping[str, Any] | None = None
+    width: float | None = None  # in CSS pixels, where it is known
+
+
+@dataclass(frozen=True)
+class Tabular:
+    table: TableData
+
+
+Block = Prose | Code | Figure | Tabular
+
+
+@dataclass(frozen=True)
 class Document:
-    notebook: NotebookNode
-    name: str
-    parameters: Mapping[str, Any]
-    folder: Path  # where images in Markdown cells are looked for
-
-    @property
-    def title(self) -> str | None:
-        """The only top-level heading, if the notebook opens with it."""
-        prose = [c.source for c in self.notebook.cells if c.cell_type == "markdown"]
-        headings = re.findall(r"^# (.+)", re.sub(r"(?s)```.*?```", "", "\n".join(prose)), re.M)
-        first = self.notebook.cells[0].source if self.notebook.cells else ""
-        return headings[0] if len(headings) == 1 and first.startswith(f"# {headings[0]}") else None
-
-    @property
-    def headline(self) -> str:
-        return next((about["headline"] for about in marked(self.notebook, "answer")), "")
-
-    @property
-    def footer(self) -> str:
-        settings = [
-            code(f"{name}={_without_folders(name, value)!r}")
-            for name, value in self.parameters.items()
-            if name != "seed" and value not in ("", [], None) and value is not False
-        ]
-        hashes = [code(about["data_hash"]) for about in marked(self.notebook, "record")]
-        versions = [f"Python {python_version()}", *(f"{name} {version(name)}" for name in PACKAGES)]
-        seed = [code(self.parameters["seed"])] if "seed" in self.parameters else []
-        parts = {"Parameters": settings, "Seed": seed, "Data SHA-256": hashes, "Versions": versions}
-        return " ".join(
-            f"**{name}:** {', '.join(items)}." for name, items in parts.items() if items
-        )
+    title: str  # plain text
+    heading: Tag | None  # the only top-level heading, if the notebook opens with it
+    headline: str  # Markdown
+    blocks: list[Block]
+    formulas: list[Formula]
+    warnings: list[str] = field(default_factory=list)
+    files: set[Path] = field(default_factory=set)  # pictures that Markdown cells name
 
 
-def _without_folders(name: str, value: Any) -> Any:
-    is_path = isinstance(value, str) and (name == "file" or Path(value).is_absolute())
-    return Path(value).name if is_path else value
+def read_document(notebook: NotebookNode, name: str, folder: Path) -> Document:
+    """`folder` is where the notebook ran."""
+    editor = Editor(folder)
+    blocks = [block for cell in _shown(notebook.cells) for block in _blocks(cell, editor)]
+    blocks.append(markdown_block(_footer(notebook), editor, role="footer"))
+    fragments = [block.html for block in blocks if isinstance(block, Prose)]
+    tops = [heading for fragment in fragments for heading in fragment("h1")]
+    opens = len(tops) == 1 and isinstance(blocks[0], Prose) and blocks[0].html.find() is tops[0]
+    editor.finish(fragments, tops[0] if opens else None)
+    heading = tops[0].extract() if opens else None
+    title = " ".join(heading.get_text().split()) if heading else name
+    headline = next((about["headline"] for about in marked(notebook, "answer")), "")
+    return Document(
+        title, heading, headline, blocks, editor.formulas, editor.warnings, editor.files
+    )
 
 
-class Writer(ABC):
-    """One output format. Each method returns Markdown."""
+def markdown_block(
+    markdown: str, editor: Editor, attachments: Any = None, *, role: str = ""
+) -> Prose:
+    html = editor.fragment(to_html(markdown), attachments or {})
+    curl_quotes(html)
+    return Prose(html, role)
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
 
-    @abstractmethod
-    def source(self, source: str) -> str: ...
-    @abstractmethod
-    def figure(self, kind: str, image: bytes, about: Mapping[str, Any]) -> str: ...
-    @abstractmethod
-    def html(self, html: str) -> str: ...
-    @abstractmethod
-    def box(self, kind: str, markdown: str) -> str:
-        """`kind` is "answer" or "footer"."""
+def _about(output: NotebookNode) -> Mapping[str, Any]:
+    return dict(output.get("metadata", {}).get(KEY, {}))
 
-    def output(self, output: NotebookNode) -> str:
-        data, about = output.get("data", {}), output.get("metadata", {}).get(KEY, {})
-        if about.get("role") == "answer":
-            return self.box("answer", data["text/markdown"])
-        if about.get("role"):
-            return ""
-        for kind in IMAGES:
-            if kind in data:
-                image = data[kind].encode() if kind == IMAGES[0] else base64.b64decode(data[kind])
-                return self.figure(kind, image, about)
-        if "text/markdown" in data:
-            return str(data["text/markdown"])
-        if "text/html" in data:
-            return self.html(data["text/html"])
-        if "text/latex" in data:
-            return str(data["text/latex"])
-        text = strip_ansi(output.get("text", data.get("text/plain", ""))).rstrip()
-        # A plotting call that ends a cell leaves its return value behind.
-        return "" if re.match(r"\[?<(Axes|matplotlib|seaborn)|Text\(|$", text) else code_block(text)
 
-    def markdown(self) -> str:
-        exporter = TemplateExporter(
-            raw_template=(TEMPLATES / "document.md.j2").read_text("utf-8"),
-            filters={"source": self.source, "output": self.output, "attached": _attached},
-        )
-        notebook = NotebookNode(
-            self.document.notebook | {"cells": _shown(self.document.notebook.cells)}
-        )
-        body, _ = exporter.from_notebook_node(notebook)
-        return f"{body}\n\n{self.box('footer', self.document.footer)}\n"
-
-    def convert(self, to: str, *options: str, folder: Path | None = None) -> str:
-        document, markdown = self.document, self.markdown()
-        if document.title:
-            markdown = markdown.replace(f"# {document.title}", "", 1)
-        title = f"--metadata=title:{document.title or document.name}"
-        return pandoc(
-            markdown, to, title, f"--resource-path={document.folder}", *options, folder=folder
-        )
+def _outputs(cell: NotebookNode) -> list[NotebookNode]:
+    """Without those that repeat, for Jupyter's sake, what a report shows elsewhere."""
+    outputs = cell.get("outputs", [])
+    return [output for output in outputs if _about(output).get("role") in (None, "answer")]
 
 
 def _shown(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
     """Without the parameters, which the footer lists, or sections that had nothing to say."""
-    hidden = {
-        i for i, cell in enumerate(cells) if has_tag(cell, "parameters") or has_tag(cell, INJECTED)
-    }
+    tags = ("parameters", INJECTED, home.TAG)
+    hidden = {i for i, cell in enumerate(cells) if any(has_tag(cell, tag) for tag in tags)}
     for i, cell in enumerate(cells[:-1]):
-        if has_tag(cell, "if-output") and not cells[i + 1].get("outputs"):
+        if has_tag(cell, "if-output") and not _outputs(cells[i + 1]):
             hidden |= {i, i + 1}
     shown: list[NotebookNode] = []
-    for cell in (cell for i, cell in enumerate(cells) if i not in hidden):
+    for cell in (cell for i, cell in enumerate(cells) if i not in hidden and cell.source.strip()):
         # Code that shows nothing shares the next cell's fold.
-        if shown and shown[-1].cell_type == cell.cell_type == "code" and not shown[-1].outputs:
+        if shown and shown[-1].cell_type == cell.cell_type == "code" and not _outputs(shown[-1]):
             cell = NotebookNode(cell | {"source": f"{shown.pop().source}\n\n{cell.source}"})
         shown.append(cell)
     return shown
 
 
-def _attached(cell: NotebookNode) -> str:
-    source = str(cell.source)
-    for name, bundle in cell.get("attachments", {}).items():
-        for kind, data in bundle.items():
-            source = source.replace(f"attachment:{name}", f"data:{kind};base64,{data}")
-    return source
+def _blocks(cell: NotebookNode, editor: Editor) -> Iterator[Block]:
+    if cell.cell_type == "markdown":
+        yield markdown_block(cell.source, editor, cell.get("attachments"))
+    elif cell.cell_type == "raw":
+        yield _preformatted(cell.source)
+    else:
+        yield Code(cell.source)
+        for output in _outputs(cell):
+            yield from _output_blocks(output, editor)
 
 
-def raw(kind: str, content: str) -> str:
-    return code_block(content, f"{{={kind}}}")
+def _output_blocks(output: NotebookNode, editor: Editor) -> Iterator[Block]:
+    data, about = output.get("data", {}), _about(output)
+    if about.get("role") == "answer":
+        if about["markdown"]:
+            yield markdown_block(about["markdown"], editor, role="answer")
+    elif "parts" in about:
+        for part in about["parts"]:
+            yield markdown_block(part, editor) if isinstance(part, str) else Tabular(part)
+    elif kind := next((kind for kind in IMAGES if kind in data), None):
+        image = data[kind].encode() if kind == SVG else base64.b64decode(data[kind])
+        width = output.metadata.get(kind, {}).get("width") or _own_width(kind, image)
+        yield Figure(kind, image, about.get("caption", ""), about.get("slider"), width)
+    elif "text/markdown" in data:
+        yield markdown_block(data["text/markdown"], editor)
+    elif "text/html" in data:
+        html = editor.fragment(data["text/html"], {})
+        is_blank = not (html.get_text(strip=True) or html(["img", "svg"]))
+        is_scripted = is_blank and html.find(["div", "span"]) and "<script" in data["text/html"]
+        yield _interactive(editor) if is_scripted else Prose(html, "output")
+    elif "text/latex" in data:
+        latex = re.sub(r"(?s)^\$\\displaystyle(.*)\$$", r"$$\1$$", data["text/latex"])
+        # Here, unlike in Markdown, these delimiters have one backslash.
+        yield markdown_block(re.sub(r"(?<!\\)\\[\[\]()]", r"\\\g<0>", latex), editor)
+    elif any(kind.startswith(SCRIPTED) for kind in data):
+        yield _interactive(editor)
+    else:
+        text = strip_ansi(output.get("text", data.get("text/plain", ""))).rstrip()
+        # A plotting call that ends a cell leaves its return value behind.
+        is_litter = "data" in output and re.match(r"\[?<(Axes|matplotlib|seaborn)|Text\(", text)
+        if text and not is_litter:
+            yield _preformatted(text)
 
 
-def pandoc(
-    text: str, to: str, *options: str, reader: str = READER, folder: Path | None = None
-) -> str:
-    command = [
-        pypandoc.get_pandoc_path(),
-        "-f",
-        reader,
-        "-t",
-        to,
-        "--wrap=none",
-        "--fail-if-warnings",
+def _own_width(kind: str, image: bytes) -> float | None:
+    if kind == SVG:
+        found = re.search(rb'<svg[^>]* width="([\d.]+)(pt|px)?"', image)
+        return float(found[1]) * (4 / 3 if found[2] == b"pt" else 1) if found else None
+    try:
+        return Image.open(io.BytesIO(image)).width
+    except OSError:  # the PDF's writer reports it
+        return None
+
+
+def _preformatted(text: str) -> Prose:
+    return Prose(BeautifulSoup(f"<pre><code>{escape(text)}</code></pre>", "html.parser"))
+
+
+def _interactive(editor: Editor) -> Prose:
+    html = BeautifulSoup("<p><span></span></p>", "html.parser")
+    editor.mark(html("span")[0], "an output that needs JavaScript", "")
+    return Prose(html)
+
+
+def _footer(notebook: NotebookNode) -> str:
+    parameters = {name: parameter.value for name, parameter in declared(notebook).items()}
+    settings = [
+        code(f"{name}={_without_folders(name, value)!r}")
+        for name, value in parameters.items()
+        if name != "seed" and value not in ("", [], None) and value is not False
     ]
-    done = subprocess.run(
-        [*command, *options], input=text, capture_output=True, encoding="utf-8", cwd=folder
-    )
-    if done.returncode:
-        raise NotebookError(f"The notebook's text could not be typeset:\n{done.stderr.strip()}")
-    return done.stdout
+    hashes = [code(about["data_hash"]) for about in marked(notebook, "record")]
+    versions = [f"Python {python_version()}", *(f"{name} {version(name)}" for name in PACKAGES)]
+    seed = [code(parameters["seed"])] if "seed" in parameters else []
+    parts = {"Parameters": settings, "Seed": seed, "Data SHA-256": hashes, "Versions": versions}
+    return " ".join(f"**{name}:** {', '.join(items)}." for name, items in parts.items() if items)
+
+
+def _without_folders(name: str, value: Any) -> Any:
+    is_path = isinstance(value, str) and (name == "file" or Path(value).is_absolute())
+    return Path(value).name if is_path else value

@@ -3,99 +3,136 @@
 import base64
 import hashlib
 import json
-import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from copy import copy
 from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from bs4 import BeautifulSoup, Tag
 from jinja2 import Template
 
-from collinear_utils.display.markup import code_block, escape_html
-from collinear_utils.render.document import TEMPLATES, Document, Writer, pandoc, raw
+from collinear_utils.display.markup import escape_html, escape_markdown
+from collinear_utils.display.table_data import as_html
+from collinear_utils.render.document import (
+    TEMPLATES,
+    Block,
+    Code,
+    Document,
+    Figure,
+    Prose,
+    Tabular,
+    markdown_block,
+)
+from collinear_utils.render.markdown import MATHS, highlighted
+from collinear_utils.render.maths import Formula
+from collinear_utils.render.prose import TOP, Editor, data_address
+
+BOXES = {"answer": "section", "footer": "footer"}
 
 
-class HtmlWriter(Writer):
-    def __init__(self, document: Document) -> None:
-        super().__init__(document)
-        self._figures = self._tables = 0
-
-    def source(self, source: str) -> str:
-        if not source.strip():
-            return ""
-        opening = raw("html", '<details class="code"><summary>Code</summary>')
-        return f"{opening}\n{code_block(source, 'python')}\n{raw('html', '</details>')}"
-
-    def figure(self, kind: str, image: bytes, about: Mapping[str, Any]) -> str:
-        self._figures += 1
-        caption = about.get("caption", "")
-        slider = (
-            f' data-slider="{escape(json.dumps(about["slider"]))}"' if about.get("slider") else ""
-        )
-        picture = f'<img src="{_data_address(kind, image)}" alt="{escape(caption or "Figure")}">'
-        return raw(
-            "html",
-            f'<figure{slider}><div class="picture">{picture}</div>'
-            f"<figcaption><b>Figure {self._figures}.</b> "
-            f"{escape_html(caption)}</figcaption></figure>",
-        )
-
-    def html(self, html: str) -> str:
-        if "<table" not in html:
-            return raw("html", html)
-        self._tables += 1
-        # A caption inside the table would scroll away with it on a phone.
-        inside = re.search("(?s)<caption>(.*?)</caption>", html)
-        caption = (
-            f"<figcaption><b>Table {self._tables}.</b> {inside[1] if inside else ''}</figcaption>"
-        )
-        table = html.replace(inside[0], "", 1) if inside else html
-        return raw(
-            "html", f'<figure class="table">{caption}<div class="scroll">{table}</div></figure>'
-        )
-
-    def box(self, kind: str, markdown: str) -> str:
-        tag = "footer" if kind == "footer" else "section"
-        opening, closing = raw("html", f'<{tag} class="{kind}">'), raw("html", f"</{tag}>")
-        return f"{opening}\n\n{markdown}\n\n{closing}"
-
-
-def _data_address(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _page(title: str, content: str, about: Mapping[str, str]) -> str:
-    script = (TEMPLATES / "slider.js").read_text("utf-8") if "data-slider" in content else ""
-    font = (TEMPLATES / "stix-two-math.woff2").read_bytes() if "<math" in content else b""
-    return Template((TEMPLATES / "page.html.j2").read_text("utf-8"), autoescape=True).render(
-        title=title,
-        content=content,
-        about=json.dumps(about),
-        style=(TEMPLATES / "page.css").read_text("utf-8"),
-        font=font and _data_address("font/woff2", font),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+def write_html(document: Document) -> bytes:
+    numbers: Counter[str] = Counter()
+    formulas = document.formulas
+    title = f'<h1 id="{TOP}">{escape(document.title)}</h1>'
+    return _page(
+        {"title": document.title, "headline": document.headline},
+        heading=_typeset(document.heading, formulas) if document.heading else title,
+        contents=_contents(document),
+        content="\n".join(_block(block, formulas, numbers) for block in document.blocks),
     )
 
 
-def write_html(document: Document, path: Path) -> None:
-    template = f"--template={TEMPLATES / 'body.html'}"
-    options = "--mathml", "--toc", "--toc-depth=2", "--embed-resources", template
-    content = HtmlWriter(document).convert("html5", *options)
-    title = document.title or document.name
-    about = {"title": title, "headline": document.headline}
-    path.write_text(_page(title, content, about), "utf-8", newline="\n")
+def _block(block: Block, formulas: Sequence[Formula], numbers: Counter[str]) -> str:
+    def caption(kind: str, words: str) -> str:
+        numbers[kind] += bool(words)
+        return (
+            words
+            and f"<figcaption><b>{kind} {numbers[kind]}.</b> {escape_html(words)}</figcaption>"
+        )
+
+    match block:
+        case Code(source):
+            code = highlighted(source, "python")
+            return f'<details class="code"><summary>Code</summary>{code}</details>'
+        case Figure(kind, image, words, slider, width):
+            data = f' data-slider="{escape(json.dumps(slider))}"' if slider else ""
+            img = f'<img src="{data_address(kind, image)}" alt="{escape(words or "Figure")}">'
+            below = caption("Figure", words)
+            # A figure of the PDF's width just fills the column, and a smaller one keeps that scale.
+            cap = (
+                f' style="max-width:{1.13 * width:.0f}px"' if isinstance(width, int | float) else ""
+            )
+            return f'<figure{data}><div class="picture"{cap}>{img}</div>{below}</figure>'
+        case Tabular(table):
+            # A caption inside the table would scroll away with it on a phone.
+            above, body = caption("Table", table["caption"]), as_html(table | {"caption": ""})
+            return f'<figure class="table">{above}<div class="scroll">{body}</div></figure>'
+        case Prose(html, "output"):
+            html = copy(html)
+            for inside in html.select("table > caption"):
+                above = caption("Table", " ".join(inside.get_text().split()))
+                inside.find_parents("table")[0].insert_before(BeautifulSoup(above, "html.parser"))
+                inside.decompose()
+            return _typeset(html, formulas)
+        case Prose(html, role):
+            body = _typeset(html, formulas)
+            return f'<{tag} class="{role}">{body}</{tag}>' if (tag := BOXES.get(role)) else body
 
 
-def index_page(reports: Mapping[str, Mapping[str, str]]) -> str:
-    """`reports` maps each name to what `read_about` gives."""
+def _typeset(html: Tag, formulas: Sequence[Formula]) -> str:
+    html = copy(html)
+    for element in html(MATHS):
+        mathml = formulas[int(str(element["n"]))].mathml
+        element.replace_with(BeautifulSoup(mathml, "html.parser"))
+    for table in html("table"):
+        table.wrap(Tag(name="div", attrs={"class": "scroll"}))
+    return str(html)
+
+
+def _contents(document: Document) -> list[dict[str, Any]]:
+    """Headings down to the second level, each with its id, its level and its words as HTML."""
+    prose = [it.html for it in document.blocks if isinstance(it, Prose) and it.role != "output"]
+    entries = []
+    for heading in (copy(each) for html in prose for each in html(["h1", "h2"], id=True)):
+        for link in heading("a"):
+            link.unwrap()
+        entry = {"id": heading["id"], "inner": heading.name == "h2" and not document.heading}
+        heading.name, heading.attrs = "span", {}
+        entries.append(entry | {"words": _typeset(heading, document.formulas)})
+    return entries
+
+
+def _page(about: Mapping[str, str], *, heading: str, content: str, **more: Any) -> bytes:
+    script = (TEMPLATES / "slider.js").read_text("utf-8") if "data-slider" in content else ""
+    font = (TEMPLATES / "stix-two-math.woff2").read_bytes() if "<math" in heading + content else b""
+    page = Template((TEMPLATES / "page.html.j2").read_text("utf-8"), autoescape=True).render(
+        title=about["title"],
+        heading=heading,
+        content=content,
+        about=json.dumps(about),
+        style=(TEMPLATES / "page.css").read_text("utf-8"),
+        font=font and data_address("font/woff2", font),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **more,
+    )
+    return page.encode()
+
+
+def index_page(reports: Mapping[str, Mapping[str, str]], folder: Path) -> bytes:
+    """`reports` maps each name to its page's title and headline."""
     entries = [
-        f"## [{about['title']}]({quote(name)}.html)\n\n{about['headline']}\n\n"
+        f"## [{escape_markdown(about['title'])}]({quote(name)}.html)\n\n{about['headline']}\n\n"
         f"[HTML]({quote(name)}.html) · [PDF]({quote(name)}.pdf) · [Notebook]({quote(name)}.ipynb)"
         for name, about in reports.items()
     ]
     title = "Regression with collinear predictors"
     lead = "Each study's main finding, as computed when it was last built."
-    body = pandoc("\n\n".join([f"# {title}", lead, *entries]), "html5", "--mathml")
-    return _page(title, f'<main class="index">{body}</main>', {})
+    editor = Editor(folder)
+    fragments = [markdown_block(markdown, editor).html for markdown in (lead, *entries)]
+    editor.finish(fragments, None)
+    content = "".join(_typeset(fragment, editor.formulas) for fragment in fragments)
+    return _page({"title": title}, heading=f"<h1>{title}</h1>", content=content, kind="index")

@@ -15,7 +15,7 @@ def write_index(names: Iterable[str], scratch: Path) -> None:
     """List those of `names` that have a report in the folder that is `locked`."""
     index = scratch.parent / INDEX
     reports = {name: read_about(index.with_name(f"{name}.html")) for name in names}
-    page = index_page({name: about for name, about in reports.items() if about}).encode()
+    page = index_page({name: about for name, about in reports.items() if about}, index.parent)
     if not index.is_file() or index.read_bytes() != page:
         publish({INDEX: page}, scratch, {})
 

@@ -1,107 +1,164 @@
 """The PDF, through pandoc and Typst. Tables and captions reach Typst as data, never as markup."""
 
+import base64
 import json
 import re
 import tempfile
 from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any
 
 import typst
-from bs4 import BeautifulSoup, Tag
+from bs4 import Tag
 
+from collinear_utils.display.table_data import TableData
 from collinear_utils.errors import NotebookError
-from collinear_utils.render.document import TEMPLATES, Document, Writer, pandoc, raw
+from collinear_utils.render.document import SVG, TEMPLATES, Block, Document, Figure, Prose, Tabular
+from collinear_utils.render.foreign_tables import table_data
+from collinear_utils.render.markdown import MATHS
+from collinear_utils.render.maths import as_typst
+from collinear_utils.render.pandoc import SEAM, convert_each
+from collinear_utils.render.prose import HEADINGS, TOP
+
+PLACE = SEAM.replace("seam", "place")  # followed by a number, it stands for a piece of Typst
 
 
-class TypstWriter(Writer):
+def write_pdf(document: Document) -> tuple[bytes, list[str]]:
+    """The file, and a warning for each thing that is marked in it as missing."""
+    with tempfile.TemporaryDirectory() as folder:
+        writer = _Writer(document, Path(folder))
+        return writer.write(), writer.warnings
+
+
+class _Writer:
+    """pandoc converts the prose. What it would get wrong is set aside as pieces, ready in Typst."""
+
     def __init__(self, document: Document, folder: Path) -> None:
-        super().__init__(document)
-        self._folder, self._files = folder, 0
+        self.warnings: list[str] = []
+        self._document, self._folder, self._files = document, folder, 0
+        self._formulas = as_typst(document.formulas)
+        self._pieces: list[tuple[str, str]] = []  # the Typst, and what to call it if it fails
+        self._template = (TEMPLATES / "page.typ").read_text("utf-8")
 
-    def _save(self, suffix: str, content: bytes) -> str:
+    def write(self) -> bytes:
+        document = self._document
+        heading = copy(document.heading) or Tag(name="p")
+        heading.name, heading.attrs = "p", {}
+        if not document.heading:
+            heading.string = document.title
+        html = [self._prose(heading), *map(self._block, document.blocks)]
+        texts = convert_each(html, "html-auto_identifiers", "typst-smart")
+        try:
+            return self._compile(self._source(texts))
+        except typst.TypstError:  # find out what is to blame, and do without it
+            self._pieces = [(self._sound(*piece), "") for piece in self._pieces]
+            texts = [self._sound(self._filled(text), f"the text: {text[:200]}") for text in texts]
+        try:
+            return self._compile(self._source(texts))
+        except typst.TypstError as error:
+            raise NotebookError(f"The PDF could not be typeset: {error}") from None
+
+    def _source(self, texts: list[str]) -> str:
+        title, *rest = map(self._filled, texts)
+        plain = self._json(self._document.title)
+        parts = [f"#show: report.with({plain})[{title}]", f"#metadata(none) <{TOP}>"]
+        for block, text in zip(self._document.blocks, rest, strict=True):
+            role = block.role if isinstance(block, Prose) else ""
+            parts.append(f"#{role}[\n{text}\n]" if role in ("answer", "footer") else text)
+        return "\n\n".join(parts)
+
+    def _filled(self, text: str) -> str:
+        return re.sub(rf"{PLACE}(\d+)x", lambda found: self._pieces[int(found[1])][0], text)
+
+    def _compile(self, source: str, **options: Any) -> bytes:
+        (path := self._folder / "report.typ").write_text(f"{self._template}\n{source}", "utf-8")
+        return bytes(typst.compile(str(path), **options))
+
+    def _sound(self, source: str, what: str) -> str:
+        """`source` if it compiles by itself, else a mark."""
+        try:
+            self._compile(f"#let link(..any) = none\n{source}", ignore_system_fonts=True)
+        except typst.TypstError:
+            self.warnings.append(words := f"The PDF could not show {what}")
+            labels = re.findall(r"(?m)^<[\w-]+>$", source)  # links elsewhere still need them
+            anchors = "".join(f"#metadata(none){label}" for label in labels)
+            return f"#highlight(raw({self._json(f'[{words}]')}));{anchors}"
+        return source
+
+    def _place(self, source: str, what: str) -> str:
+        self._pieces.append((source, what))
+        return f"{PLACE}{len(self._pieces) - 1}x"
+
+    def _save(self, kind: str, content: bytes) -> str:
         self._files += 1
-        name = f"{self._files}.{suffix}"
+        name = f"{self._files}.{kind.rpartition('/')[2].removesuffix('+xml')}"
         (self._folder / name).write_bytes(content)
         return name
 
-    def _call(self, function: str, data: Mapping[str, Any]) -> str:
-        return raw("typst", f'#{function}(json("{self._save("json", json.dumps(data).encode())}"))')
+    def _json(self, data: str | Mapping[str, Any]) -> str:
+        return f'json("{self._save("json", json.dumps(data).encode())}")'
 
-    def source(self, source: str) -> str:
+    def _block(self, block: Block) -> str:
+        match block:
+            case Figure(kind, image, caption):
+                data = self._json({"file": self._save(kind, image), "caption": caption})
+                return f"<p>{self._place(f'#picture({data})', f'a figure. {caption}'.strip())}</p>"
+            case Tabular(table):
+                return f"<p>{self._table(table)}</p>"
+            case Prose(html, role):
+                return self._prose(copy(html), as_data=role == "output")
         return ""
 
-    def figure(self, kind: str, image: bytes, about: Mapping[str, Any]) -> str:
-        file = self._save(kind.removeprefix("image/").removesuffix("+xml"), image)
-        return self._call("picture", {"file": file, "caption": about.get("caption", "")})
+    def _table(self, table: TableData) -> str:
+        def breakable(text: str) -> str:
+            return re.sub(r"(\S{36})(?=\S{3})", "\\1\u200b", text)  # so a very long name can wrap
 
-    def html(self, html: str) -> str:
-        page = BeautifulSoup(html, "html.parser")
-        for unprintable in page(["style", "script"]):
-            unprintable.decompose()
-        tables = []
-        for table in page("table"):
-            tables.append(self._call("data-table", _table_data(table)))
-            table.replace_with("\0")
-        parts = []
-        for prose, call in zip(str(page).split("\0"), [*tables, ""], strict=True):
-            if BeautifulSoup(prose, "html.parser").get_text(strip=True):
-                parts.append(raw("typst", pandoc(prose, "typst", reader="html")))
-            parts.append(call)
-        return "\n\n".join(parts)
-
-    def box(self, kind: str, markdown: str) -> str:
-        return f"{raw('typst', f'#{kind}[')}\n\n{markdown}\n\n{raw('typst', ']')}"
-
-
-def _grid(rows: list[Tag], *, repeat: bool) -> list[list[Tag | None]]:
-    """Cells by position. A spanning cell fills its span if `repeat`, else its first place."""
-    places: dict[tuple[int, int], Tag | None] = {}
-    for i, row in enumerate(rows):
-        j = 0
-        for cell in row(["th", "td"]):
-            while (i, j) in places:
-                j += 1
-            for down in range(int(str(cell.get("rowspan", "1")))):
-                for across in range(int(str(cell.get("colspan", "1")))):
-                    places[i + down, j + across] = cell if repeat or not down + across else None
-    width = max((j + 1 for _, j in places), default=0)
-    return [[places.get((i, j)) for j in range(width)] for i in range(len(rows))]
-
-
-def _words(cell: Tag | None) -> str:
-    text = " ".join(cell.get_text().split()) if cell else ""
-    return re.sub(r"(\S{36})(?=\S{3})", "\\1\u200b", text)  # so that a very long name can wrap
-
-
-def _table_data(table: Tag) -> dict[str, Any]:
-    rows = list(table("tr"))
-    headed = sum(row.parent is not None and row.parent.name == "thead" for row in rows)
-    head, body = _grid(rows[:headed], repeat=True), _grid(rows[headed:], repeat=False)
-    columns = []
-    for j in range(max((len(row) for row in head + body), default=0)):
-        cells = [row[j] if j < len(row) else None for row in body]
-        first = next((cell for cell in cells if cell), None)
-        columns.append(
+        columns = [
             {
-                "heading": " ".join(filter(None, (_words(row[j]) for row in head if j < len(row)))),
-                "cells": [_words(cell) for cell in cells],
-                "numeric": first is not None
-                and first.name == "td"
-                and "left" not in str(first.get("style")),
+                "heading": breakable(column["heading"]),
+                "cells": [*map(breakable, column["cells"])],
+                "numeric": column["numeric"],
             }
-        )
-    return {"caption": _words(table.caption), "columns": columns}
+            for column in table["columns"]
+        ]
+        data = self._json({"caption": table["caption"], "columns": columns})
+        return self._place(f"#data-table({data});", f"a table. {table['caption']}".strip())
 
+    def _prose(self, html: Tag, *, as_data: bool = False) -> str:
+        for style in html("style"):
+            style.decompose()
+        for table in html("table") if as_data else ():
+            if not (table(["table", "img", "svg"]) or table.find_parent("table")):
+                table.replace_with(self._table(table_data(table)))
+        for element in html(MATHS):
+            n = int(str(element["n"]))
+            typed = self._document.formulas[n].typed
+            element.replace_with(self._place(self._formulas[n], f"the formula: {typed}"))
+        for image in html(["img", "svg"]):
+            image.replace_with(self._inline_picture(image))
+        for heading in html(HEADINGS) if self._document.heading else ():
+            heading.name = f"h{int(heading.name[1]) - 1}"
+        for element in html(id=True):
+            if element.name not in HEADINGS:  # pandoc loses the label of an empty anchor
+                name = str(element.attrs.pop("id"))
+                if element.name in ("a", "span", "div", "p") and re.fullmatch(r"[\w-]+", name):
+                    element.insert(0, self._place(f"#metadata(none)<{name}>", "an anchor"))
+            element.attrs.pop("name", None)
+        return str(html)
 
-def write_pdf(document: Document, path: Path) -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        options = [f"--template={TEMPLATES / 'page.typ'}", "--extract-media=media"]
-        options += ["--shift-heading-level-by=-1"] if document.title else []
-        source = TypstWriter(document, folder).convert("typst", *options, folder=folder)
-        (folder / "report.typ").write_text(source, "utf-8")
-        try:
-            typst.compile(str(folder / "report.typ"), output=str(path))
-        except typst.TypstError as error:
-            raise NotebookError(f"The PDF could not be typeset: {error}") from None
+    def _inline_picture(self, image: Tag) -> str:
+        if image.name == "svg":
+            image["xmlns"] = "http://www.w3.org/2000/svg"
+            kind, content = SVG, str(image).replace("viewbox=", "viewBox=").encode()
+        else:
+            kind, _, encoded = str(image["src"]).removeprefix("data:").partition(";base64,")
+            content = base64.b64decode(encoded)
+        sizes = {"width": "auto", "height": "auto"}
+        for side in sizes:
+            given = f"{side}:{image.get(side, '')};{image.get('style', '')}"
+            if found := re.findall(rf"(?<![\w-]){side}: *(\d+(?:\.\d+)?)(%|px|(?=;))", given):
+                amount, unit = found[-1]
+                sizes[side] = f"{amount}%" if unit == "%" else f"{0.75 * float(amount)}pt"
+        call = f'#inline-picture("{self._save(kind, content)}", {", ".join(sizes.values())});'
+        return self._place(call, f"a picture. {image.get('alt', '')}".strip())

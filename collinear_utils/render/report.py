@@ -1,7 +1,6 @@
 """One notebook to one report: check, run, write, publish."""
 
 import re
-import tempfile
 import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +11,7 @@ from typing import Any
 
 import nbformat
 
-from collinear_utils.display.markup import KEY
+from collinear_utils.display.markup import KEY, markdown_bundle
 from collinear_utils.errors import InputError, unknown
 from collinear_utils.locations import NOTEBOOKS
 from collinear_utils.render import home, inputs
@@ -88,33 +87,29 @@ def build_report(
 
     from collinear_utils.render.execute import execute
 
-    with ThreadPoolExecutor(2) as pool, tempfile.TemporaryDirectory() as staging:
+    with ThreadPoolExecutor(1) as pool:
         pool.submit(import_module, "collinear_utils.render.pdf")  # while the kernel works
         notebook, reads = execute(notebook, folder)
 
-        from collinear_utils.render.document import Document
-        from collinear_utils.render.html import write_html
-        from collinear_utils.render.index import refresh_index
-        from collinear_utils.render.pdf import write_pdf
+    from collinear_utils.render.document import read_document
+    from collinear_utils.render.html import write_html
+    from collinear_utils.render.index import refresh_index
+    from collinear_utils.render.pdf import write_pdf
 
-        document = Document(
-            notebook, name, {k: p.value for k, p in declared(notebook).items()}, folder
-        )
-        pdf = pool.submit(write_pdf, document, Path(staging, "pdf"))
-        write_html(document, Path(staging, "html"))
-        pdf.result()
-        files = {f"{name}.{kind}": Path(staging, kind).read_bytes() for kind in ("html", "pdf")}
-    _make_portable(notebook, data, folder if reads.local else out.resolve(), out)
+    document = read_document(notebook, name, folder)
+    pdf, warnings = write_pdf(document)
+    files = {f"{name}.html": write_html(document), f"{name}.pdf": pdf}
+    _make_portable(notebook, data, folder if reads.local or document.files else out.resolve(), out)
     files[f"{name}.ipynb"] = f"{nbformat.writes(notebook)}\n".encode()
     for about in marked(notebook, "record"):
         if about.get("results"):
             files[results_name(name)] = results_text(about["results"]).encode()
-    used = reads.paths | ({data, *data.rglob("*")} if data else set())
+    used = reads.paths | document.files | ({data, *data.rglob("*")} if data else set())
     made_from = {"stamp": stamp, "inputs": inputs.states(used, out, started)}
     with locked(out) as scratch:
         placed = publish(files, scratch, {name: made_from})
         refresh_index(scratch)
-    return Report(placed, [])
+    return Report(placed, document.warnings + warnings)
 
 
 def _data_file(
@@ -150,4 +145,7 @@ def _make_portable(
         assign(notebook, {FILE: inputs.relative(data, working)})
     if working != out.resolve():
         home.add_home(notebook, working, out)
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+        if (about := output.get("metadata", {}).get(KEY, {})).get("role") == "answer":
+            output.data = markdown_bundle(about["markdown"])  # all these outputs are of one run
     notebook.metadata[KEY] = {"sources": fingerprint(notebook)}

@@ -73,7 +73,23 @@ def styled(draw: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
 
 @styled
 def panels(count: int = 1, *, columns: int = 2, height: float = 2.7, **shared: Any) -> list[Axes]:
-    """`count` axes on one figure of the report's width, each `height` inches tall."""
+    """Axes on one figure of the report's width and style, to draw on and pass to `show`.
+
+    Parameters
+    ----------
+    count : int, default 1
+        How many axes.
+    columns : int, default 2
+        How many stand side by side.
+    height : float, default 2.7
+        Of each row, in inches.
+    **shared
+        For `matplotlib.pyplot.subplots`, such as `sharey=True`.
+
+    Returns
+    -------
+    list of Axes
+    """
     columns = min(columns, count)
     rows = -(-count // columns)
     _, axes = plt.subplots(

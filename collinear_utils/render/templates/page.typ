@@ -1,36 +1,7 @@
-#let accent = rgb("#0072b2")
+// No name here may be one that formulas use, such as `accent`.
+#let tint = rgb("#0072b2")
 #let muted = rgb("#5f5f5f")
-#let title = [$title$]
 #let horizontalrule = line(length: 100%, stroke: 0.5pt + muted)
-
-#set document(title: title)
-#set page(
-  paper: "a4",
-  margin: (x: 1.9cm, y: 2.1cm),
-  footer: context text(8pt, muted)[#title #h(1fr) #counter(page).display("1 of 1", both: true)],
-)
-#set text(font: "Libertinus Serif", size: 10.5pt, lang: "en")
-#set par(leading: 0.6em, spacing: 0.95em)
-#set list(spacing: 0.75em)
-#show heading: set block(above: 1.5em, below: 0.8em)
-#show heading.where(level: 1): set text(13pt)
-#show heading.where(level: 2): set text(11pt)
-#show link: set text(accent)
-#show raw.where(block: true): block.with(fill: luma(246), inset: 7pt, width: 100%, radius: 2pt)
-#show raw.where(block: false): it => {
-  show regex("\S{60}"): long => long + sym.zws
-  it
-}
-// These style tables written in Markdown; `panel` sets its own.
-#set table(stroke: (x, y) => (bottom: 0.4pt + if y == 0 { black } else { luma(215) }), inset: 4.5pt)
-#show table: set text(9pt)
-#show table: set align(left)
-#set figure(numbering: none)
-#show figure: set block(above: 1.3em, below: 1.3em)
-#show figure.caption: it => block(sticky: it.kind == table, width: 100%, align(left, text(9pt, muted)[
-  #if it.numbering != none [*#it.supplement #context it.counter.display(it.numbering).*] #it.body
-]))
-#show figure.where(kind: table): set figure.caption(position: top)
 
 #let contents = context if query(heading).len() > 1 {
   set text(9pt)
@@ -40,11 +11,13 @@
 }
 
 #let answer(body) = {
-  block(fill: rgb("#f1f7fb"), stroke: (left: 2.5pt + accent), inset: 9pt, width: 100%)[#body <answer>]
+  block(fill: rgb("#f1f7fb"), stroke: (left: 2.5pt + tint), inset: 9pt, width: 100%)[#body <answer>]
   contents
 }
 
 #let footer(body) = block(above: 2em, stroke: (top: 0.5pt + muted), inset: (top: 6pt), text(8pt, muted, body))
+
+#let captioned(caption) = if caption == "" { (:) } else { (numbering: "1", caption: caption) }
 
 #let picture(it) = figure(
   layout(page => {
@@ -52,9 +25,17 @@
     image(it.file, width: calc.min(page.width, size.width, 14cm * (size.width / size.height)))
   }),
   kind: image,
-  numbering: "1",
-  caption: it.caption,
+  ..captioned(it.caption),
 )
+
+// As large as it asks to be, if the line has room.
+#let inline-picture(file, width, height) = box(layout(line => {
+  let size = measure(image(file))
+  let wanted = if type(width) == ratio { width * line.width } else if width != auto { width } else if (
+    type(height) == length
+  ) { height * (size.width / size.height) } else { size.width }
+  image(file, width: calc.min(line.width, wanted, 20cm * (size.width / size.height)))
+}))
 
 #let inset = 4.5pt
 
@@ -82,7 +63,10 @@
     inset: (x: inset, y: 3.2pt),
     stroke: none,
     fill: (x, y) => if y > 0 and calc.even(y) { luma(247) },
-    table.header(table.hline(stroke: 0.8pt), ..columns.map(it => strong(it.heading)), table.hline(stroke: 0.4pt)),
+    table.hline(stroke: 0.8pt),
+    ..if columns.any(it => it.heading != "") {
+      (table.header(table.hline(stroke: 0.8pt), ..columns.map(it => strong(it.heading)), table.hline(stroke: 0.4pt)),)
+    },
     ..range(columns.first().cells.len()).map(row => columns.map(it => it.cells.at(row))).flatten(),
     table.hline(stroke: 0.8pt),
   )
@@ -94,7 +78,7 @@
     column => column.cells.join("", default: "").len() > 900,
   )
   show figure: set block(breakable: long)
-  figure(kind: table, numbering: "1", caption: it.caption, layout(page => {
+  figure(kind: table, ..captioned(it.caption), layout(page => {
     set text(9pt, number-width: "tabular", hyphenate: false)
     set par(leading: 0.45em)
     context {
@@ -110,7 +94,39 @@
   }))
 }
 
-#block(below: 1em, text(19pt, weight: "bold", title))
-#context if query(<answer>).len() == 0 { contents }
+#let report(plain-title, title, body) = {
+  set document(title: plain-title)
+  set page(
+    paper: "a4",
+    margin: (x: 1.9cm, y: 2.1cm),
+    footer: context text(8pt, muted)[#plain-title #h(1fr) #counter(page).display("1 of 1", both: true)],
+  )
+  set text(font: "Libertinus Serif", size: 10.5pt, lang: "en")
+  set par(leading: 0.6em, spacing: 0.95em)
+  set list(spacing: 0.75em)
+  show heading: set block(above: 1.5em, below: 0.8em)
+  show heading.where(level: 1): set text(13pt)
+  show heading.where(level: 2): set text(11pt)
+  show link: set text(tint)
+  show raw.where(block: true): block.with(fill: luma(246), inset: 7pt, width: 100%, radius: 2pt)
+  show raw.where(block: false): it => {
+    show regex("\S{60}"): long => long + sym.zws
+    it
+  }
+  // These style tables written in Markdown; `panel` sets its own.
+  set table(stroke: (x, y) => (bottom: 0.4pt + if y == 0 { black } else { luma(215) }), inset: 4.5pt)
+  show table: set text(9pt)
+  show table: set align(left)
+  set figure(numbering: none)
+  show figure: set block(above: 1.3em, below: 1.3em)
+  show figure.caption: it => block(sticky: it.kind == table, width: 100%, align(left, text(9pt, muted)[
+    #if it.numbering != none [*#it.supplement #context it.counter.display(it.numbering).*] #it.body
+  ]))
+  show figure.where(kind: table): set figure.caption(position: top)
+  set smartquote(enabled: false)
+  show figure.where(kind: table): set block(breakable: true)
 
-$body$
+  block(below: 1em, text(19pt, weight: "bold", title))
+  context if query(<answer>).len() == 0 { contents }
+  body
+}
