@@ -78,7 +78,7 @@ def test_results_and_refit_code(hostile, monkeypatch):
         next(
             p.get_text()
             for p in page(out / "report.html")("pre")
-            if "model = cu.fit" in p.get_text()
+            if "model = cu.fit" in p.get_text() and not p.find_parent("details")
         ),
         names,
     )
