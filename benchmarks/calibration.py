@@ -11,6 +11,7 @@ from scipy.linalg import block_diag
 
 import collinear_utils as cu
 from collinear_utils.arrays import Floats
+from collinear_utils.design.spec import REMEDIES
 
 Row = tuple[str, str, float]
 
@@ -26,13 +27,9 @@ def with_total(parts: int, r_squared: float) -> Floats:
     return corr
 
 
-def sample(
-    corr: Floats, beta: Floats, sigma: float, n: int, seed: int, *, skewed: bool = False
-) -> pd.DataFrame:
+def sample(corr: Floats, beta: Floats, sigma: float, n: int, seed: int) -> pd.DataFrame:
     rng = np.random.default_rng([seed, n, len(corr)])
-    shocks = (
-        (rng.gamma(4, size=(n, len(corr))) - 4) / 2 if skewed else rng.normal(size=(n, len(corr)))
-    )
+    shocks = rng.normal(size=(n, len(corr)))
     x = shocks @ np.linalg.cholesky(corr).T
     return pd.DataFrame(x).add_prefix("x").assign(y=x @ beta + sigma * rng.normal(size=n))
 
@@ -92,20 +89,20 @@ RIDGE_GAINS = {
 }
 
 
-def remedies_recommended(runs: int) -> Iterator[Row]:
+def remedies_proven(runs: int) -> Iterator[Row]:
     for check, designs in [
-        ("Remedy advised, OLS as good", OLS_IS_AS_GOOD),
-        ("Remedy advised, ridge better", RIDGE_GAINS),
+        ("Gain called proven, OLS as good", OLS_IS_AS_GOOD),
+        ("Gain called proven, ridge better", RIDGE_GAINS),
     ]:
         for name, (corr, beta, sigma, n) in designs.items():
-            methods = list(cu.analyse(sample(corr, beta, sigma, n, 0), "y").methods)
+            methods = ["ols", *REMEDIES]
             truth = cu.simulate(
                 corr, beta, sigma, n, reps=10 * runs, methods=methods, progress=False
             )
             ratios = truth.summary["prediction_mse_ratio"].drop("ols")
             ratio = ratios["ridge"] if designs is RIDGE_GAINS else ratios.min()
             tables = (sample(corr, beta, sigma, n, seed) for seed in range(runs))
-            advised = [cu.analyse(table, "y").comparison.recommended != "ols" for table in tables]
+            advised = [cu.analyse(table, "y").comparison.proven != "ols" for table in tables]
             yield (
                 check,
                 f"{name} ({n:,} x {len(beta)}; true MSE ratio {ratio:.3f})",
@@ -113,37 +110,8 @@ def remedies_recommended(runs: int) -> Iterator[Row]:
             )
 
 
-def coverage(runs: int) -> Iterator[Row]:
-    corr = block_diag(equal(3, 0.95), equal(2, 0.7), equal(2, 0.2), np.eye(1))
-    beta, vifs = np.array([1.0, -0.5, 0.3, 0.2, 0, 1, 0.5, -1]), np.diag(np.linalg.inv(corr))
-    for n, skewed in [(40, False), (200, False), (2000, False), (200, True)]:
-        hits: dict[str, list[float]] = {
-            "OLS slopes": [],
-            "Group effects": [],
-            "VIFs": [],
-            "A VIF of exactly 1": [],
-        }
-        for seed in range(runs):
-            table = sample(corr, beta, 1.0, n, seed, skewed=skewed)
-            analysis = cu.analyse(table, "y")
-            slopes, limits = cu.fit(table, "y").table.iloc[1:], analysis.diagnosis.vif_table
-            hits["OLS slopes"] += list((slopes["low"] <= beta) & (beta <= slopes["high"]))
-            *inflated, free = (limits["low"] <= vifs) & (vifs <= limits["high"])
-            hits["VIFs"] += inflated
-            hits["A VIF of exactly 1"].append(free)
-            for effect in analysis.group_effects:
-                true = sum(step * beta[int(name[1:])] for name, step in effect.along.items())
-                hits["Group effects"].append(effect.low <= true <= effect.high)
-        for name, covered in hits.items():
-            yield (
-                "95% intervals cover",
-                f"{name} ({n:,} rows{', skewed' * skewed})",
-                float(np.mean(covered)),
-            )
-
-
 if __name__ == "__main__":
     print("| Check | Design | Share of runs |\n|---|---|---|")
-    for rows in (groups_recovered(500), remedies_recommended(400), coverage(1000)):
+    for rows in (groups_recovered(500), remedies_proven(400)):
         for check, design, value in rows:
             print(f"| {check} | {design} | {value:.1%} |", flush=True)

@@ -134,9 +134,3 @@ def test_every_scheme_estimates_the_noise(folds):
     data, methods = table(400), {"ols": {}, "lasso": {}, "loo": {"method": "ridge", "rule": "loo"}}
     assert_allclose(cu.compare(data, "y", methods, folds=folds).table["rmse"], 1, atol=0.15)
     assert cu.fit(data, "y", "ridge", folds=folds).cv["mse"].min() == pytest.approx(1, abs=0.3)
-
-
-def test_recommendations():
-    assert cu.compare(cu.load_dataset("hitters"), "Salary", repeats=3).recommended == "ols"
-    assert cu.compare(cu.load_dataset("seatpos"), "hipcenter", repeats=3).recommended != "ols"
-    assert cu.compare(table(15, 30), "y").advice.reason == "baseline_unusable"

@@ -34,7 +34,7 @@ def decisive_rows(design: Design, fit: LeastSquares) -> list[DecisiveRows]:
     if not fit.sigma > 0 or fit.df < 2 * MOST_ROWS:
         return []
     table, columns, n = fit.slope_table(), fit.basis.columns, len(design.y)
-    leverage = np.einsum("ik,ik->i", columns, columns)
+    leverage = fit.basis.leverage
     deleted = fit.basis.residuals * reciprocal((1 - leverage) * (leverage < FULL_LEVERAGE))
     # By Cauchy and Schwarz, no other row can move any slope by a tenth of its standard error.
     rows = np.flatnonzero(np.abs(deleted) * np.sqrt(leverage) > 0.1 * fit.sigma)
@@ -54,6 +54,11 @@ def decisive_rows(design: Design, fit: LeastSquares) -> list[DecisiveRows]:
                 found.append(DecisiveRows(design.columns[j], positions, *map(float, values)))
                 break
     return found
+
+
+def lone_rows(design: Design, fit: LeastSquares) -> Ints:
+    """Positions in the table of the rows that are fitted exactly, whatever their response."""
+    return design.rows[fit.basis.leverage >= FULL_LEVERAGE]
 
 
 def _is_decided(estimate: float, rest: dict[str, float]) -> bool:

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
+from collinear_utils.design.times import possible_times
 from collinear_utils.inference.least_squares import LeastSquares
+from collinear_utils.inference.timeline import Timeline
 
 NOTABLE_LIKENESS = 0.25
 STRONG_LIKENESS = 0.5
@@ -17,12 +19,13 @@ LEVEL = 0.001
 
 @dataclass(frozen=True)
 class Likeness:
-    """A correlation between the residuals of rows that are neighbours, or share a `column`."""
+    """A correlation between the residuals of rows that share `groups`, of those next in `time`, or
+    of both; or else of neighbours in the file."""
 
     correlation: float
-    column: str | None = None
-    is_date: bool = False
-    sorted_by_response: bool = False  # which makes neighbours alike whatever the truth
+    groups: str | None = None
+    time: str | None = None
+    sorted_by_response: bool = False  # and no more alike than that alone would make them
 
     @property
     def is_strong(self) -> bool:
@@ -30,7 +33,7 @@ class Likeness:
 
 
 def find_likeness(design: Design, ols: LeastSquares) -> Likeness | None:
-    """The clearest one that the errors do not allow for. A named column comes before file order."""
+    """The clearest one that the errors do not allow for. Named columns come before file order."""
     dependence = ols.dependence
     one_series = dependence.timeline and dependence.timeline.moments.max() + 1 == len(design.y)
     if dependence.clusters is not None or one_series or not ols.sigma > 0:
@@ -41,33 +44,60 @@ def find_likeness(design: Design, ols: LeastSquares) -> Likeness | None:
     residuals = ols.basis.residuals
     if dependence.timeline is not None:
         residuals = residuals - dependence.timeline.in_cell(residuals)
-    unused = [name for name, why in design.left_out.columns.items() if name != design.response]
-    found = [
-        _within(design.table[name].iloc[design.rows[rows]], residuals[rows]) for name in unused
-    ]
-    by_column = max(filter(None, found), key=lambda each: each.correlation, default=None)
-    in_order = _in_file_order(residuals[rows], design.y[rows])
-    if by_column and (by_column.is_strong or not (in_order and in_order.is_strong)):
-        return by_column
-    return in_order
+    residuals, table = residuals[rows], design.table.iloc[design.rows[rows]]
+    unused = [name for name in design.left_out.columns if name != design.response]
+    found = [_within(table[name], residuals) for name in unused]
+    for time, times in possible_times(design):
+        found += [_in_panel(cells, time, times[rows], residuals) for _, cells in table.items()]
+    found.append(_in_file_order(residuals, design.y[rows]))
+
+    def clearness(each: Likeness) -> tuple[bool, bool, bool, float]:
+        return each.is_strong, bool(each.groups), bool(each.time), each.correlation
+
+    return max(filter(None, found), key=clearness, default=None)
+
+
+def _is_notable(correlation: float, pairs: int) -> bool:
+    return correlation >= max(NOTABLE_LIKENESS, 2.6 / pairs**0.5)
 
 
 def _in_file_order(residuals: Floats, y: Floats) -> Likeness | None:
-    correlation = float(residuals[1:] @ residuals[:-1] / max(float(residuals @ residuals), 1e-300))
-    if correlation < max(NOTABLE_LIKENESS, 2.6 / np.sqrt(len(y))):
+    total = max(float(residuals @ residuals), 1e-300)
+    correlation = float(residuals[1:] @ residuals[:-1] / total)
+    if not _is_notable(correlation, len(y)):
         return None
     steps = np.diff(y)
-    return Likeness(correlation, sorted_by_response=bool((steps >= 0).all() or (steps <= 0).all()))
+    # Sorting alone correlates neighbours' residuals by the share that the model leaves unexplained.
+    by_sorting = correlation < total / (len(y) * y.var()) + STRONG_LIKENESS
+    is_sorted = (steps >= 0).all() or (steps <= 0).all()
+    return Likeness(correlation, sorted_by_response=bool(is_sorted and by_sorting))
+
+
+def _labels(cells: pd.Series) -> Ints | None:
+    """Numbers for labels, dates or codes that most rows share with another."""
+    if cells.dtype.kind == "f" or cells.dtype == object or cells.isna().any():
+        return None
+    labels = pd.factorize(cells)[0].astype(np.int64)
+    return labels if 0 < labels.max() < len(labels) / 2 else None
+
+
+def _in_panel(cells: pd.Series, time: str, times: Floats, residuals: Floats) -> Likeness | None:
+    """For a column with at most one row for each of its labels at each time."""
+    if (labels := _labels(cells)) is None or len(np.unique(times)) > len(times) / 2:
+        return None
+    timeline = Timeline(times, labels)
+    if timeline.cells.max() + 1 < len(times) or not timeline.follows.any():
+        return None
+    correlation = timeline.autocorrelation(residuals) / timeline.follows.mean()
+    notable = _is_notable(correlation, int(timeline.follows.sum()))
+    return Likeness(min(float(correlation), 1.0), str(cells.name), time) if notable else None
 
 
 def _within(cells: pd.Series, residuals: Floats) -> Likeness | None:
-    """By the one-way analysis of variance, for labels, dates and codes."""
-    if cells.dtype.kind == "f" or cells.dtype == object or cells.isna().any():
+    """By the one-way analysis of variance."""
+    if (labels := _labels(cells)) is None or labels.max() < 4:
         return None
-    labels = pd.factorize(cells)[0]
     sizes, n = np.bincount(labels), len(labels)
-    if not 5 <= len(sizes) <= n / 2:
-        return None
     residuals = residuals - residuals.mean()
     total, between = (
         float(residuals @ residuals),
@@ -78,4 +108,6 @@ def _within(cells: pd.Series, residuals: Floats) -> Likeness | None:
     correlation = (f - 1) / (f - 1 + (n - sizes @ sizes / n) / df[0])
     if correlation < NOTABLE_LIKENESS or fdtrc(*df, f) > LEVEL:
         return None
-    return Likeness(float(correlation), str(cells.name), cells.dtype.kind == "M")
+    if cells.dtype.kind == "M":
+        return Likeness(float(correlation), time=str(cells.name))
+    return Likeness(float(correlation), groups=str(cells.name))

@@ -1,6 +1,7 @@
 """Least squares row by row, in coordinates where collinearity costs no digits."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -42,6 +43,10 @@ class Basis:
         columns[:, 0] = 1 / size
         residuals = y - problem.mean[0, -1] - columns[:, 1:] @ coordinates(problem)[1:] * size
         return cls(columns, residuals - columns @ (residuals @ columns))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        return np.asarray(np.einsum("ik,ik->i", self.columns, self.columns))
 
     def remainder(self, values: Floats) -> Floats:
         """What the columns leave of `values`."""

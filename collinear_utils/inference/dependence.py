@@ -10,7 +10,7 @@ import pandas as pd
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.inference.timeline import Timeline, numbered
 
-COPIES_PER_COINCIDENCE = 4
+NEARLY_ALWAYS = 0.8
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,19 @@ def find_copies(x: Floats, y: Floats) -> Ints | None:
     if len(values) == n or (same_x := _alike(x.T, np.zeros(n, np.int64))).max() == n - 1:
         return None
     same = _alike([y], same_x)
-    repeats, near_misses = n - 1 - same.max(), same.max() - same_x.max()
-    fine = len(values) > 2 and np.ptp(values) > 10 * n**2 * np.diff(values).min()
-    return same if repeats > (0 if fine else COPIES_PER_COINCIDENCE * near_misses) else None
+    if same.max() == n - 1:
+        return None
+    if len(values) > 2 and np.ptp(values) > 10 * n**2 * np.diff(values).min():
+        return same
+    chance = _pairs(numbered(y)) / (n * (n - 1))
+    agreeing = _pairs(same) / _pairs(same_x) >= chance + NEARLY_ALWAYS * (1 - chance)
+    splits, repeated = same.max() - same_x.max(), (np.bincount(same_x) > 1).sum()
+    return same if agreeing and splits <= (1 - NEARLY_ALWAYS) * repeated else None
+
+
+def _pairs(labels: Ints) -> int:
+    sizes = np.bincount(labels)
+    return int(sizes @ (sizes - 1))
 
 
 def _alike(columns: Iterable[Floats], labels: Ints) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.arrays import Floats
-from collinear_utils.diagnostics.decisive_rows import DecisiveRows, decisive_rows
+from collinear_utils.diagnostics.decisive_rows import DecisiveRows, decisive_rows, lone_rows
 from collinear_utils.diagnostics.signs import informal_signs
 from collinear_utils.diagnostics.trust import GroupEffect, group_effects, sign_stability, verdicts
 from collinear_utils.display.parts import Displayable, Part
@@ -88,6 +88,8 @@ class Explanation(Displayable):
         yield self._if_independent(slopes.trust_summary(self.table))
         caption = f"{fit.label} slopes in the data's units, with 95% intervals from {fit.errors}."
         yield from slopes.table_parts(self.table, caption, self.diagnosis.threshold)
+        if len(lone := self.table.index[self.table["verdict"] == "unreplicated"]):
+            yield slopes.lone_reading(lone, lone_rows(fit.design, fit.inference))
         yield from map(slopes.decisive_reading, self.decisive_rows)
         yield from slopes.sign_parts(self.table, informal_signs(fit.design, fit.inference))
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.columns import find_column
+from collinear_utils.design.times import time_values
 from collinear_utils.display import text
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part
@@ -20,7 +21,6 @@ from collinear_utils.inference.anova import anova_table
 from collinear_utils.inference.least_squares import FTest, LeastSquares
 from collinear_utils.reading.frames import with_text_names
 from collinear_utils.results.fits import Fit
-from collinear_utils.results.regression import time_values
 
 if TYPE_CHECKING:
     from collinear_utils.results.diagnosis import Diagnosis

@@ -1,6 +1,5 @@
 """A table and a `Spec`, checked and put in the form that every result starts from."""
 
-import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,10 +8,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from collinear_utils.arrays import Floats, Ints
+from collinear_utils.arrays import Ints
 from collinear_utils.design.build import Design, build_design
-from collinear_utils.design.columns import as_numbers, find_column
+from collinear_utils.design.columns import find_column
 from collinear_utils.design.spec import ERRORS, ValidatedSpec
+from collinear_utils.design.times import possible_times, time_values
 from collinear_utils.errors import InputError, check_choice, check_count
 from collinear_utils.inference.dependence import Dependence, find_copies
 from collinear_utils.inference.least_squares import LeastSquares
@@ -21,8 +21,6 @@ from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.options import completed
 from collinear_utils.resampling.splits import Validation
-
-_TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month|week|day)|t")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +73,9 @@ class Regression:
         )
         if dependence.clusters is not None or self.time or design.response_is_labels:
             return found
-        for name, times in _possible_times(design).items():
+        for name, times in possible_times(design):
+            if len(np.unique(times)) < len(times):
+                continue
             ols, timeline = found.ols, Timeline(times)
             if ols.can_whiten and timeline.is_serial(ols.basis, wary=True):
                 return replace(
@@ -132,37 +132,8 @@ class Regression:
         return Validation(rows, folds, dependence.clusters if labelled or few else dependence.units)
 
 
-def time_values(cells: pd.Series) -> Floats:
-    """Dates in days, numbers as they are, and ordered labels by their position."""
-    if getattr(cells.dtype, "ordered", False):
-        return np.where(cells.isna(), np.nan, cells.cat.codes)
-    if (numbers := as_numbers(str(cells.name), cells)) is None or np.isinf(numbers).any():
-        raise InputError(
-            f"Column {cells.name!r} must hold dates or numbers to give the time order."
-        )
-    return numbers
-
-
 def _cells(design: Design, column: Hashable) -> pd.Series:
     return design.table[find_column(column, design.table.columns.tolist())].iloc[design.rows]
-
-
-def _possible_times(design: Design) -> dict[str, Floats]:
-    """Columns with one row for each date, or for each evenly spaced year, period and the like."""
-    found = {}
-    for name, dtype in zip(
-        design.table.columns.tolist(), design.table.dtypes.tolist(), strict=True
-    ):
-        counted = dtype.kind in "fiu" and _TIME_NAME.fullmatch(name) and name != design.response
-        if dtype.kind == "M" or counted:
-            times = as_numbers(name, _cells(design, name))
-            if times is None or not np.isfinite(times).all():
-                continue
-            gaps = np.diff(np.sort(times))
-            even = np.isclose(gaps, np.median(gaps), rtol=0.05).mean() > 0.7
-            if gaps.min() > 0 and (even or not counted):
-                found[name] = times
-    return found
 
 
 def _fold_numbers(labels: Any, design: Design) -> Ints:

@@ -2,7 +2,7 @@
 
 from collinear_utils.diagnostics.independence import Likeness
 from collinear_utils.display.markup import code
-from collinear_utils.display.text import count, fixed, number, p_is
+from collinear_utils.display.text import count, fixed, listing, number, p_is
 from collinear_utils.inference.least_squares import FTest, LeastSquares
 
 
@@ -41,7 +41,7 @@ def series_reading(time: str, fit: LeastSquares, *, found: bool) -> str:
     )
     if not fit.is_serial or fit.whitened is None:
         return words
-    trend = len(fit.whitened.shift) > fit.problem.spectrum.rank[0] + 1
+    trend = len(fit.whitened.shift) > int(fit.problem.spectrum.rank[0]) + 1
     return (
         f"{words} Errors that persist or trend mislead OLS, so the slopes "
         f"come from GLS with AR(1) errors (correlation {fixed(fit.whitened.autocorrelation, 2)})"
@@ -59,11 +59,12 @@ def copies_reading(rows: int, distinct: int) -> str:
 
 def likeness_reading(likeness: Likeness) -> str:
     size = fixed(likeness.correlation, 2)
-    if likeness.column is not None:
+    if shared := likeness.groups or likeness.time:
+        options = {"--groups": likeness.groups, "--time": likeness.time}
+        named = [f"{code(name)} as `{flag}`" for flag, name in options.items() if name]
         return (
-            f"Rows that share {code(likeness.column)} have alike residuals (correlation {size}), "
-            "so the intervals may be too narrow and the held-out errors too low. Name that column "
-            f"with `--{'time' if likeness.is_date else 'groups'}`."
+            f"Rows that share {code(shared)} have alike residuals (correlation {size}), so the "
+            f"intervals may be too narrow and the held-out errors too low. Give {listing(named)}."
         )
     if likeness.sorted_by_response:
         return (

@@ -1,10 +1,11 @@
 """Which slopes can be trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
+from collinear_utils.arrays import Ints
 from collinear_utils.diagnostics.decisive_rows import DecisiveRows
 from collinear_utils.diagnostics.signs import Signs
 from collinear_utils.diagnostics.thresholds import HIGH_VIF
@@ -72,6 +73,16 @@ def table_parts(trust: pd.DataFrame, caption: str, threshold: float) -> Iterator
         for verdict, why in MEANINGS.items()
         if verdict in verdicts.array
     )
+
+
+def lone_reading(columns: Sequence[str], rows: Ints) -> str:
+    words = f"No margin of error can be measured for {names(columns, 5)}."
+    if len(rows):
+        words += (
+            f" The model fits {'row' if len(rows) == 1 else 'rows'} {listing(rows + 1)} exactly, "
+            "as it does the only row of a level."
+        )
+    return words
 
 
 def decisive_reading(found: DecisiveRows) -> str:

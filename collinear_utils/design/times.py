@@ -1,0 +1,42 @@
+"""Columns that order the rows in time."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from collinear_utils.arrays import Floats
+from collinear_utils.design.build import Design
+from collinear_utils.design.columns import as_numbers
+from collinear_utils.errors import InputError
+
+_TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month|week|day|wave)|t")
+
+
+def time_values(cells: pd.Series) -> Floats:
+    """Dates in days, numbers as they are, and ordered labels by their position."""
+    if getattr(cells.dtype, "ordered", False):
+        return np.where(cells.isna(), np.nan, cells.cat.codes)
+    if (numbers := as_numbers(str(cells.name), cells)) is None or np.isinf(numbers).any():
+        raise InputError(
+            f"Column {cells.name!r} must hold dates or numbers to give the time order."
+        )
+    return numbers
+
+
+def possible_times(design: Design) -> Iterator[tuple[str, Floats]]:
+    """Dates, and evenly spaced numbers under a name such as year, that every row used has."""
+    table = design.table
+    for name, dtype in zip(table.columns.tolist(), table.dtypes.tolist(), strict=True):
+        counted = dtype.kind in "fiu" and _TIME_NAME.fullmatch(name) and name != design.response
+        times = (
+            as_numbers(name, table[name].iloc[design.rows])
+            if counted or dtype.kind == "M"
+            else None
+        )
+        if times is None or not np.isfinite(times).all():
+            continue
+        gaps = np.diff(np.unique(times))
+        if len(gaps) and (not counted or np.isclose(gaps, np.median(gaps), rtol=0.05).mean() > 0.7):
+            yield name, times
