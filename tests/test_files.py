@@ -272,3 +272,22 @@ def test_the_end_of_a_long_file_is_read_as_that_of_a_short_one(tmp_path, last):
     pd.testing.assert_frame_equal(
         short[20:].reset_index(drop=True), long[300:].reset_index(drop=True)
     )
+
+
+def test_a_total_that_is_nearly_right_is_asked_about(tmp_path):
+    text = CSV + "1100000,30.5,Total\n"
+    with pytest.raises(cu.InputError, match=r"'Total' is near.*--skip 8.*--keep-rows"):
+        read(tmp_path, text)
+    assert_clean(read(tmp_path, text, skip=8))
+
+
+def test_a_block_under_other_names_is_not_joined_to_the_first(tmp_path):
+    table = read(tmp_path, CSV + "cost,rate,town\n7,8,Le Mans\n")
+    with pytest.raises(cu.InputError, match="row 7 has 'rate'"):
+        cu.diagnose(table, "rate")
+
+
+def test_rare_genotypes_are_not_slips(tmp_path):
+    genes = ["AA"] * 30 + ["Aa"] * 4 + ["aa", "untyped"]
+    text = pd.DataFrame({"y": range(36), "gene": genes}).to_csv(index=False)
+    assert read(tmp_path, text)["gene"].tolist() == genes

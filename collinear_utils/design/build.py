@@ -15,7 +15,7 @@ from collinear_utils.design.selection import select_columns
 from collinear_utils.design.spec import Names
 from collinear_utils.errors import InputError
 from collinear_utils.limits import check_model_shape, check_shape, check_values
-from collinear_utils.reading.account import Note, account_of, as_written
+from collinear_utils.reading.account import account_of, as_written
 from collinear_utils.reading.frames import settled, with_text_names
 from collinear_utils.reading.totals import summary_rows
 from collinear_utils.terms import Terms
@@ -143,12 +143,10 @@ def _typed(
                 len(table), replace(account, written={}, typed=pd.DataFrame(), notes=[]), notes
             ),
         )
-    summaries, unproven = summary_rows(table)
-    left_out = LeftOut(len(table), None)
+    summaries, unproven = summary_rows(table, range(1, len(table) + 1))
+    left_out = LeftOut(len(table), None, unproven)
     if summaries.any():
         left_out.rows["totals", ""] = int(summaries.sum())
-    if unproven:
-        left_out.notes.append(Note("unproven", None, tuple(f"row {row + 1}" for row in unproven)))
     return table, ~summaries, left_out
 
 

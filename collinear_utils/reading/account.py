@@ -11,8 +11,8 @@ from collinear_utils.errors import InputError
 _SENTENCES = {
     "sheet": "The sheet read is {cells}; `--sheet` picks another.",
     "renamed": "Columns that share a name were numbered: {cells}.",
-    "unproven": "Kept although labelled like a summary, since the other rows do not give its "
-    "values: {cells}. `--skip` leaves a line out.",
+    "unproven": "Line {cells} is labelled like a summary, but was kept: the other rows do not give "
+    "its values. `--skip` leaves a line out.",
     "unit": "{column} is measured in {cells}.",
     "gaps": "In {column}, {cells} stands for a missing value.",
     "level": "In {column}, {cells} is a level. If it is a gap, say so with `--missing`.",

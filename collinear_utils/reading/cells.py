@@ -1,5 +1,7 @@
 """Turns a grid's columns of text into numbers, dates and labels."""
 
+import re
+
 import pandas as pd
 
 from collinear_utils.reading.account import Account, Note
@@ -58,28 +60,22 @@ def _labels(
 ) -> pd.Series:
     """A word such as NA is a level, unless the file's numbers use it for a gap."""
     counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    gaps, levels = (
-        tuple(counts.index.intersection(sorted(words))) for words in (gap_words, GAPS - gap_words)
-    )
-    account.notes += [
-        Note(kind, name, own) for kind, own in [("gaps", gaps), ("level", levels)] if own
-    ]
-    text, counts = text.mask(text.isin(gaps)) if gaps else text, counts.drop(list(gaps))
+    gaps = [label for label in sorted(gap_words) if label in counts]
+    levels = [label for label in sorted(GAPS - gap_words) if label in counts]
+    account.notes += [Note("gaps", name, tuple(gaps))] * bool(gaps)
+    account.notes += [Note("level", name, tuple(levels))] * bool(levels)
+    text, counts = text.mask(text.isin(gaps)) if gaps else text, counts.drop(gaps)
     labels = counts.index.to_series()
     if exact or (keys := labels.map(plain_key)).is_unique:
         return text
     usual = labels.groupby(keys).transform("first")
     odd = labels[usual != labels]
     # "male" is a slip of "Male", but "Aa" is not one of "AA": short codes must be rare to be slips.
-    letters = odd.str.normalize("NFKC").str.replace(r"[^\pL]", "", regex=True)
-    plain = (
-        letters.str.isupper()
-        | letters.str.islower()
-        | letters.str.istitle()
-        | (odd.str.count(" ") > 0)
-    )
-    rare = 5 * counts[odd].to_numpy() <= counts[usual[odd]].to_numpy()
-    slips = keys.nunique() > 1 and plain.all() and (rare.all() or (letters.str.len() > 2).any())
+    words = [re.findall(r"[^\W\d]+", label) for label in odd]
+    plain = all(w in (w.upper(), w.lower(), w.title()) for own in words for w in own)
+    long = any(len("".join(own)) > 2 for own in words)
+    rare = usual[odd].is_unique and all(5 * counts[label] <= counts[usual[label]] for label in odd)
+    slips = bool(keys.nunique() > 1 and plain and (rare or long))
     example = (odd.iloc[0], usual[odd.iloc[0]])
     account.notes.append(Note("merged" if slips else "alike", name, example[: 2 - slips]))
     return text.map(usual) if slips else text

@@ -71,9 +71,8 @@ def _trimmed(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind == "f":
         return cells
     if cells.dtype == object:
-        return cells.map(lambda c: c.strip(_BLANKS) or None if isinstance(c, str) else c).astype(
-            object
-        )
+        values = [c.strip(_BLANKS) or None if isinstance(c, str) else c for c in cells]
+        return pd.Series(values, cells.index, object)
     text = pc.utf8_trim(pa.array(cells), _BLANKS)
     return pd.Series(pc.if_else(pc.equal(text, ""), None, text), cells.index, dtype="str")
 
@@ -98,6 +97,7 @@ def header_line(head: pd.DataFrame) -> int:
     numbers, words = _kinds(head)
     numeric = numbers.sum(axis=0) > words[1:].sum(axis=0)
     like_data = 2 * numbers[:, numeric].sum(axis=1) > (numbers | words)[:, numeric].sum(axis=1)
+    # A short line of words and numbers, as "Exported,2024", is still part of the title.
     like_data &= 2 * filled.sum(axis=1) > filled.shape[1] * words[:, ~numeric].any(axis=1)
     body = np.flatnonzero(2 * filled.sum(axis=0) > len(head))
     above = range(int(np.argmax(like_data)) or 1)
@@ -127,11 +127,13 @@ def _without_notes(
     grid: pd.DataFrame, names: pd.Series, lengths: pd.Series, account: Account
 ) -> pd.DataFrame:
     """Less repeats of the header, and lines of words where the table has numbers."""
-    named = names.dropna().iloc[:5]
-    named = named.iloc[int(len(named) > 2) :]  # a second block may have a corner of its own
-    if not is_number(named).all():
-        again = np.all([grid[j] == name for j, name in named.items()], axis=0)
-        grid = account.without(grid, again, "the header again")
+    again, named = grid, names.dropna()
+    if len(named) > 2 and not is_number(grid[0].head(EDGE).astype("str")).any():
+        named = named.drop(0, errors="ignore")  # a second block may head its labels otherwise
+    for j, name in named.items():
+        again = again[again[j] == name] if len(again) else again
+    if len(again) and not is_number(named).all():
+        grid = account.without(grid, grid.index.isin(again.index), "the header again")
     counts = _per_row(grid.notna()).to_numpy()
     position = np.arange(len(grid))
     examined = (position < EDGE) | (position >= len(grid) - EDGE) | (counts == 1)
@@ -141,6 +143,7 @@ def _without_notes(
     valued, misplaced = numbers[:, numeric].sum(axis=1) > 0, words[:, numeric].sum(axis=1)
     if not valued.any() or names.count() < 2:
         return grid
+    # Only lines with no value can go: those above the first value, below the last, or of one word.
     before, after = valued.cumsum() == 0, valued[::-1].cumsum()[::-1] == 0
     detached = (after & np.isin(rows.index - 1, account.left_out.get("empty", []))).cumsum() > 0
     uneven = ~np.isin(lengths[rows.index], lengths[rows.index[valued]])
@@ -148,9 +151,8 @@ def _without_notes(
     lone = (counts == 1) & ~valued & ((misplaced > 0) | uneven)
     notes = lone | (after & (detached | uneven) & ~rows.isin(GAPS).any(axis=1).to_numpy())
     for found, why in [(units, "units or a further header"), (notes & ~units, "a note")]:
-        grid = (
-            account.without(grid, grid.index.isin(rows.index[found]), why) if found.any() else grid
-        )
+        if found.any():
+            grid = account.without(grid, grid.index.isin(rows.index[found]), why)
     return grid
 
 

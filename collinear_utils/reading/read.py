@@ -10,7 +10,7 @@ from collinear_utils.errors import InputError, check_choice
 from collinear_utils.limits import check_bytes, check_shape
 from collinear_utils.options import completed, with_options
 from collinear_utils.reading import declared
-from collinear_utils.reading.account import Account, Note
+from collinear_utils.reading.account import Account
 from collinear_utils.reading.cells import type_cells
 from collinear_utils.reading.frames import settled, with_text_names
 from collinear_utils.reading.layout import find_table, without_skipped
@@ -54,9 +54,9 @@ def read_table(path: Any, **options: Unpack[ReadOptions]) -> pd.DataFrame:
         raise InputError(f"{file and file.name} could not be read: {str(error).strip()}") from error
     check_shape(*cells.shape)
     if not is_grid:
-        unnamed = [name is None or name in cells for name in cells.index.names]
-        cells = with_text_names(cells.reset_index(drop=any(unnamed)))
-        account.lines, cells.index = len(cells), pd.RangeIndex(1, len(cells) + 1)
+        levels = [name for name in cells.index.names if name is not None and name not in cells]
+        cells = with_text_names(cells.reset_index(levels))
+        account.lines, cells = len(cells), cells.set_axis(range(1, len(cells) + 1))
         cells = without_skipped(cells, options, account)
 
     def typed(rows: pd.DataFrame) -> pd.DataFrame:
@@ -66,11 +66,10 @@ def read_table(path: Any, **options: Unpack[ReadOptions]) -> pd.DataFrame:
     notes = account.notes
     table = typed(cells)
     if not options["keep_rows"]:
-        summaries, unproven = summary_rows(table)
-        kept = tuple(f"line {line}" for line in cells.index[unproven])
+        summaries, unproven = summary_rows(table, cells.index)
         if summaries.any():  # their labels may have stood among numbers
             table = typed(account.without(cells, summaries, "a total or other summary"))
-        account.notes += [Note("unproven", None, kept)] * bool(kept)
+        account.notes += unproven
     levelled = find_columns(options["gap_level"], list(table))
     account.written = {
         name: text.loc[table.index].reset_index(drop=True)
@@ -116,7 +115,6 @@ def _amended(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
     table = settled(table, numeric, options["dates"])
     for name in find_columns(options["gap_level"], list(table)):
         labels = table[name].convert_dtypes().astype("category").cat.rename_categories(str)
-        table[name] = labels.cat.set_categories(
-            labels.cat.categories.union([GAP_LEVEL], sort=False)
-        ).fillna(GAP_LEVEL)
+        every = labels.cat.categories.union([GAP_LEVEL], sort=False)
+        table[name] = labels.cat.set_categories(every).fillna(GAP_LEVEL)
     return table

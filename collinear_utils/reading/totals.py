@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 from math import comb
@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.arrays import Flags, Floats
+from collinear_utils.errors import InputError
+from collinear_utils.reading.account import Note
 
 PROOF = 2e-3  # the greatest chance that an ordinary row would agree so well
 MOST_COLUMNS, MOST_NOMINEES = 20, 2_000
@@ -33,8 +35,8 @@ _STATISTICS: dict[str, Callable[..., Any]] = {
 _ANY = re.compile(f"(?i)(?:{'|'.join(_STATISTICS)}):?")
 
 
-def summary_rows(table: pd.DataFrame) -> tuple[Flags, list[int]]:
-    """(rows,) true for proven summaries; and the few rows that are only labelled as such."""
+def summary_rows(table: pd.DataFrame, lines: Sequence[int]) -> tuple[Flags, list[Note]]:
+    """(rows,) true for proven summaries; and a note of rows that are only labelled as such."""
     kinds = [dtype.kind for dtype in table.dtypes.tolist()]
     numeric = [j for j, kind in enumerate(kinds) if kind in "fiu"][:MOST_COLUMNS]
     values, n = table.take(numeric, axis=1).to_numpy(float), len(table)
@@ -56,8 +58,22 @@ def summary_rows(table: pd.DataFrame) -> tuple[Flags, list[int]]:
             row = parts[end]  # unlabelled, it must be the sum in most columns
             if 2 * (abs(2 * row - sums) < abs(row) / 50).sum() > max(np.isfinite(row).sum(), 2):
                 found[np.flatnonzero(~found)[end]] = _chance(row, rest, np.nansum, rest) < PROOF**2
-    unproven = [row for row in sorted(labels) if labels[row] and not found[row]]
-    return found, unproven if len(unproven) <= 2 else []  # more would be a level, such as "Average"
+        unproven = [row for row in sorted(labels) if labels[row] and not found[row]]
+        unproven *= len(unproven) <= 2  # more would be a level, such as "Average"
+        for row in unproven if len(parts) > 4 else []:
+            near = abs(2 * values[row] - sums) < abs(values[row]) / 3
+            if (
+                re.fullmatch(f"(?i){_TOTAL}", labels[row])
+                and 2 * near.sum() > np.isfinite(values[row]).sum()
+            ):
+                raise InputError(
+                    f"The row {labels[row]!r} is near the sum of the others, but is not their sum. "
+                    f"Leave it out with --skip {lines[row]}, or keep it with --keep-rows "
+                    "(read_table's options, which takes a DataFrame too)."
+                )
+    return found, [Note("unproven", None, tuple(str(lines[row]) for row in unproven))] * bool(
+        unproven
+    )
 
 
 def _labelled(values: Floats, labels: dict[int, str]) -> Flags:
