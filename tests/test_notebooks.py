@@ -5,6 +5,7 @@ import io
 import json
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 import nbformat
 import pypdf
@@ -12,15 +13,19 @@ import pytest
 import typst
 from bs4 import BeautifulSoup
 from helpers import collinear, page, pdf_text, write_notebook
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from nbformat import v4
 from PIL import Image
 
 import collinear_utils as cu
+from collinear_utils.display.markup import code
 from collinear_utils.display.table import Table
-from collinear_utils.render.document import Tabular, read_document
+from collinear_utils.render.document import Tabular, markdown_block, read_document
 from collinear_utils.render.html import write_html
 from collinear_utils.render.maths import Formula, as_mathml, as_typst
 from collinear_utils.render.pdf import write_pdf
+from collinear_utils.render.prose import Editor
 
 
 def test_figures_that_follow_ours_still_appear(tmp_path):
@@ -54,7 +59,7 @@ def render(tmp_path):
         pdf, warnings = write_pdf(document)
         html = BeautifulSoup(write_html(document), "html.parser").main
         html.footer.decompose()
-        for source in html("annotation"):
+        for source in html.select("annotation, details.code"):
             source.decompose()
         first = pypdf.PdfReader(io.BytesIO(pdf)).pages[0]
         return html, first, document.warnings + warnings
@@ -103,14 +108,52 @@ def test_every_sign_that_pandoc_reads_reaches_the_pdf():
     assert len(known) > 400 and typst.compile("\n\n".join(as_typst(known)).encode())
 
 
+AWKWARD = [
+    "$",
+    "$$",
+    "`",
+    "\\",
+    "\\\\(",
+    "\\\\)",
+    "*",
+    "|",
+    " ",
+    "a",
+    "<b>",
+    "&amp;",
+    "'",
+    "#",
+    "1.",
+]
+AWKWARD += [r"\begin{a}", r"\end{a}", "](attachment:a b)"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(AWKWARD), max_size=6).map(lambda it: f"x{''.join(it)}x"))
+def test_a_users_name_stays_text_in_markdown(name):
+    span = code(name)
+    markdown = f"**Of {span}** and $y$.\n\n- {span}, $z$\n- **T.** {span}\n\n## {span}"
+    html = markdown_block(markdown, Editor(Path())).html
+    assert [each.get_text() for each in html("code")] == [name] * 4
+    assert [len(html(tag)) for tag in ("li", "strong", "h2", "tex-math", "b")] == [2, 2, 1, 2, 0]
+
+
+def test_an_output_that_is_a_whole_page_displaces_nothing(render):
+    whole = "<!DOCTYPE html><html><head><title>T</title></head><body><main>Inside.</main></body>"
+    html, pdf, warnings = render("Outside.", [{"text/html": whole}])
+    for text in html.get_text(), pdf.extract_text():
+        assert "Outside.Inside." in letters(text) and not warnings
+
+
 def test_links_reach_headings_however_they_are_spelt(render):
     html, pdf, warnings = render(
         "# Title\n\n[a](#Is-it-Good?) [b](#is-it-good) [c](#Gr%C3%B6%C3%9Fe) [d](#mine) [e](#Title)"
-        "\n\n## Is it Good?\n\n## Größe\n\n<a name='mine'></a>Here."
+        " [f](#Box)"
+        "\n\n## Is it Good?\n\n## Größe\n\n<a name='mine'></a>Here.\n\n<div id='Box'>There.</div>"
     )
     reached = [html.find(id=link["href"][1:]).name for link in html.find("p")("a")]
-    assert reached == ["h2", "h2", "h2", "a", "h1"] and not warnings
-    assert sum("/Dest" in link.get_object() for link in pdf["/Annots"]) == 5 + 2  # and contents
+    assert reached == ["h2", "h2", "h2", "a", "h1", "div"] and not warnings
+    assert sum("/Dest" in link.get_object() for link in pdf["/Annots"]) == 6 + 2  # and contents
 
 
 def test_html_and_pictures_in_markdown_reach_both_formats(render, tmp_path):

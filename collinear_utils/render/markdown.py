@@ -5,7 +5,7 @@ from html import escape, unescape
 from typing import Any
 
 from mistune import HTMLRenderer
-from nbconvert.filters.markdown_mistune import MarkdownWithMath, MathInlineParser
+from nbconvert.filters.markdown_mistune import MarkdownWithMath, MathBlockParser, MathInlineParser
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
@@ -19,7 +19,9 @@ _IN_HTML = re.compile(
     + "|".join(MathInlineParser.SPECIFICATION[rule] for rule in (*_RULES, "latex_environment"))
     + ")"
 )
-_IN_TABLE_ROW = re.compile(r"(`+).*?\1|(?P<maths>\$[^\s$`](?:[^$`]*[^\s$`])?\$(?!\d))")
+_CODE = re.compile(r"(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)")
+_ATTACHED = re.compile(_CODE.pattern + r'|\]\((?P<address>attachment:(?:[^()\n"]|\([^()\n]*\))+)\)')
+_IN_TABLE_ROW = re.compile(_CODE.pattern + r"|(?P<maths>\$[^\s$`](?:[^$`]*[^\s$`])?\$(?!\d))")
 
 
 def highlighted(source: str, language: str) -> str:
@@ -28,6 +30,15 @@ def highlighted(source: str, language: str) -> str:
     except ClassNotFound:
         body = escape(source)
     return f"<pre><code>{body.rstrip()}</code></pre>\n"
+
+
+class _BlockParser(MathBlockParser):
+    def parse_multiline_math(self, m: re.Match[str], state: Any) -> int:
+        """Dollars in a code span, such as a column's name, open no formula."""
+        start = state.src.rfind("\n", 0, m.start()) + 1
+        if any(it.start() < m.start() < it.end() for it in _CODE.finditer(state.src, start)):
+            return 0  # the line is then plain prose
+        return super().parse_multiline_math(m, state)
 
 
 class _Renderer(HTMLRenderer):
@@ -58,11 +69,13 @@ class _Renderer(HTMLRenderer):
 
 def to_html(markdown: str) -> str:
     # Jupyter writes an attachment's name as it is, and Markdown allows no space in an address.
-    markdown = re.sub(r"\]\((attachment:(?:[^()\n\"]|\([^()\n]*\))+)\)", r"](<\1>)", markdown)
+    markdown = _ATTACHED.sub(
+        lambda it: f"](<{it['address']}>)" if it["address"] else it[0], markdown
+    )
     markdown = re.sub(
         r"(?m)^ *\|.*", lambda row: _IN_TABLE_ROW.sub(_without_bars, row[0]), markdown
     )
-    return MarkdownWithMath(renderer=_Renderer(escape=False)).render(markdown)
+    return MarkdownWithMath(_Renderer(escape=False), _BlockParser()).render(markdown)
 
 
 def _without_bars(found: re.Match[str]) -> str:

@@ -5,8 +5,10 @@ import json
 import re
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import typst
@@ -21,6 +23,7 @@ from collinear_utils.render.maths import as_typst
 from collinear_utils.render.pandoc import SEAM, convert_each
 from collinear_utils.render.prose import HEADINGS, TOP
 
+NO_LINKS = "#let link(..parts) = parts.pos().last()"
 PLACE = SEAM.replace("seam", "place")  # followed by a number, it stands for a piece of Typst
 
 
@@ -53,9 +56,12 @@ class _Writer:
             return self._compile(self._source(texts))
         except typst.TypstError:  # find out what is to blame, and do without it
             self._pieces = [(self._sound(*piece), "") for piece in self._pieces]
-            texts = [self._sound(self._filled(text), f"the text: {text[:200]}") for text in texts]
-        try:
+            texts = [self._sound(text, f"the text: {text}") for text in map(self._filled, texts)]
+        with suppress(typst.TypstError):
             return self._compile(self._source(texts))
+        self.warnings.append("The PDF's links are plain text, as one of them could not be placed")
+        try:
+            return self._compile(f"{NO_LINKS}\n{self._source(texts)}")
         except typst.TypstError as error:
             raise NotebookError(f"The PDF could not be typeset: {error}") from None
 
@@ -78,12 +84,10 @@ class _Writer:
     def _sound(self, source: str, what: str) -> str:
         """`source` if it compiles by itself, else a mark."""
         try:
-            self._compile(f"#let link(..any) = none\n{source}", ignore_system_fonts=True)
+            self._compile(f"{NO_LINKS}\n{source}", ignore_system_fonts=True)
         except typst.TypstError:
-            self.warnings.append(words := f"The PDF could not show {what}")
-            labels = re.findall(r"(?m)^<[\w-]+>$", source)  # links elsewhere still need them
-            anchors = "".join(f"#metadata(none){label}" for label in labels)
-            return f"#highlight(raw({self._json(f'[{words}]')}));{anchors}"
+            self.warnings.append(words := shorten(f"The PDF could not show {what}", 300))
+            return f"#highlight(raw({self._json(f'[{words}]')}));"
         return source
 
     def _place(self, source: str, what: str) -> str:

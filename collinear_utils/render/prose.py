@@ -60,6 +60,9 @@ class Editor:
         soup = BeautifulSoup(html, "html.parser")
         for unwanted in soup(["script", "link", "meta", "base", "title"]):
             unwanted.decompose()
+        # An output may be a whole page, and pandoc would keep nothing but its main part.
+        for frame in soup.select("html, head, body, main, [role=main]"):
+            frame.unwrap()
         for element in soup(NEEDS_NETWORK_OR_SCRIPT):
             self.mark(element, f"the {element.name}", "")
         for image in soup("img"):
@@ -122,10 +125,12 @@ class Editor:
         for element in _all(fragments, [*HEADINGS, "a", "span", "div", "p"]):
             own = str(element.get("id") or element.get("name") or "")
             words = element.get_text() if element.name in HEADINGS else ""
-            if not (own or words) or (element.name == "div" and element.get_text(strip=True)):
-                continue  # a style sheet may know that <div> by its id
-            name = slug(own or words) or "section"
-            element["id"] = TOP if element is title else f"{name}-{taken[name]}".removesuffix("-0")
+            if not (own or words):
+                continue
+            # A style sheet may know an element by its own id.
+            name = own if re.fullmatch(r"[\w-]+", own) else slug(own or words) or "section"
+            unique = f"{name}-{taken[name]}" if taken[name] else name
+            element["id"] = TOP if element is title else unique
             taken[name] += 1
             for spelling in (own, words, str(element["id"])):
                 targets.setdefault(slug(spelling), str(element["id"]))
