@@ -62,6 +62,12 @@ def test_every_lost_row_is_counted_once():
     assert_allclose(diagnosis.vif, cu.diagnose(data.dropna(), "y").vif)
 
 
+def test_a_last_row_with_imputed_means_is_kept():
+    data = table().assign(kind=[*"ab"] * 30, owner=[*"ab"] * 29 + ["a", None])
+    data.iloc[-1, :5] = data.iloc[:-1, :5].mean()
+    assert cu.diagnose(data, "y", exclude="owner").rows_used == 60
+
+
 def test_totals_row_in_a_dataframe():
     data = table().abs()
     model = cu.fit(pd.concat([data, data.sum().to_frame().T]), "y")

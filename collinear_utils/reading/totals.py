@@ -41,14 +41,16 @@ def summary_rows(table: pd.DataFrame, lines: Sequence[int]) -> tuple[Flags, list
     numeric = [j for j, kind in enumerate(kinds) if kind in "fiu"][:MOST_COLUMNS]
     values, n = table.take(numeric, axis=1).to_numpy(float), len(table)
     labels: dict[int, str] = {}
+    blank = []
     for cells in (table.iloc[:, j] for j, kind in enumerate(kinds) if kind == "O"):
         if words := [
             w for w in cells.unique().tolist() if isinstance(w, str) and w and _ANY.fullmatch(w)
         ]:
             hits = np.flatnonzero(cells.isin(words))[-MOST_NOMINEES:]
             labels |= {int(i): cells.iloc[i] for i in hits}
-        if n > 4 and pd.isna(cells.array[-1]) is True and cells.count() == n - 1:
-            labels.setdefault(n - 1, "")  # the one row without a label
+        blank.append(n > 4 and pd.isna(cells.array[-1]) is True)
+    if blank and all(blank):
+        labels[n - 1] = ""  # a last row without any label
     with warnings.catch_warnings(action="ignore"):  # of empty columns, and infinite values
         found = _labelled(values, dict(sorted(labels.items()))) if labels else np.zeros(n, bool)
         parts = values[~found] if found.any() else values
