@@ -25,7 +25,7 @@ SOURCES = ROOT / "notebooks/sources"
 # A layer imports only from itself and from those before it.
 LAYERS = [
     *("arrays", "errors", "limits", "locations", "options", "terms", "reading", "design", "linalg"),
-    *("estimators", "inference", "diagnostics", "resampling", "display", "results", "studies"),
+    *("estimators", "inference", "diagnostics", "resampling", "display", "results"),
     *("text", "plots", "render", "cli"),
 ]
 PLOTTING = {"matplotlib", "seaborn"}

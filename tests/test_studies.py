@@ -217,7 +217,7 @@ def test_wageningen_months():
         ("sample_size", {"correlations": [-0.9]}, "impossible"),
         ("sample_size", {"sizes": [4]}, "at least 7"),
         ("meteorology", {"response": "snow"}, "snow"),
-        ("meteorology", {"date_column": "rainfall"}, "no column of dates"),
+        ("meteorology", {"date_column": "wind_speed"}, "no column of dates"),
         ("meteorology", {"start": "2020"}, "1976-01 to 1999-12"),
         ("meteorology", {"start": "spring"}, "2012-01"),
         ("meteorology", {"ks": []}, "ks"),
@@ -259,7 +259,7 @@ def test_meteorology_accounts_for_every_day_of_a_file(station):
 
 
 def test_meteorology_notices_a_code_that_monthly_means_would_hide(station):
-    assert "−999" in Run("meteorology", **station[1], folds=2).text
+    assert "−999" in Run("meteorology", **station[1], folds=2).points["Data"]
 
 
 def test_ridge_by_vif_says_which_rows_it_left_out(tmp_path):
@@ -280,3 +280,26 @@ def test_meteorology_with_too_few_months_for_ols_compares_no_errors():
     run = Run("meteorology", end="1992-05")
     assert "scikit-learn gives the same" in run.text
     assert "statsmodels" not in run.text and "smaller standard error" not in run.text
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "refusal", "option"),
+    [
+        ("wind_speed", ["calm", *range(1, 36)], "'calm'.*--missing", {"missing": ["calm"]}),
+        (
+            "date",
+            [f"01/{1 + i % 12:02}/{1992 + i // 12}" for i in range(36)],
+            "--dates",
+            {"dates": "dmy"},
+        ),
+    ],
+)
+def test_meteorology_asks_about_an_unclear_column(column, cells, refusal, option, tmp_path):
+    path = tmp_path / "months.csv"
+    months = cu.load_dataset("weather").query("date.dt.day == 1 and date >= '1992'").head(36)
+    months.assign(**{column: cells}).to_csv(path, index=False)
+    parameters = {"file": str(path), "monthly": False, "folds": 2}
+    with pytest.raises(cu.InputError, match=refusal):
+        Run("meteorology", **parameters)
+    run = Run("meteorology", **parameters, **option)
+    assert "5 predictors" in run.points["Data"] and "to December 1994" in run.text

@@ -1,1 +1,0 @@
-"""What the notebooks need to know about their sources."""
