@@ -95,9 +95,10 @@ class Run:
     def say(self, *sentences):
         self.said.append(" ".join(filter(None, sentences)))
 
-    def show(self, item, caption="", **_):
+    def show(self, item, caption="", *, statistics=False, **_):
         self.say(caption)
         if isinstance(item, pd.DataFrame):
+            assert statistics, f"Without it, digits and headings are pandas' own: {caption}"
             self.tables[caption] = item
         elif isinstance(item, Iterator):
             self.say(*map(str, item))
