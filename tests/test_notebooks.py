@@ -86,6 +86,7 @@ def letters(text):
         (r"\begin{align} a \tag{1} &= b \\[2mm] c \notag \end{align}", "mtable", "(1)"),
         (r"$A \otimes B \cap C \bigcap_i D$", "math", "A⊗B∩C⋂"),
         (r"$\def\twice#1{2#1} \newcommand{\N}{q}$ then $\twice{\N}$", "math", "2q"),
+        (r"$\left\| a \right\| + \|b\|_2$", "msub", "+"),
         (r"$\widehat{ab} = c$", "mover", "=c"),
         ("| p |\n|---|\n| $P(A|B)$ |", "td math", "P(A|B)"),
         ("<div>\nSee $a < b$ and <code>$c$</code>\n</div>", "div math", "a<band$c$"),

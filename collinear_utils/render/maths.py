@@ -37,7 +37,9 @@ def _converted(formulas: Sequence[Formula], writer: str, *options: str) -> list[
 
 def as_mathml(formulas: Sequence[Formula]) -> list[str]:
     """Empty for a formula that pandoc cannot read."""
-    return [it if it.startswith("<math") else "" for it in _converted(formulas, "html", "--mathml")]
+    written = _converted(formulas, "html", "--mathml")
+    # Chromium stretches an overline, but not the macron that pandoc writes for one.
+    return [it.replace(">¯<", ">‾<") if it.startswith("<math") else "" for it in written]
 
 
 def as_typst(formulas: Sequence[Formula]) -> list[str]:
@@ -47,9 +49,8 @@ def as_typst(formulas: Sequence[Formula]) -> list[str]:
     spaced = [replace(it, tex=ARRAY.sub(_with_gaps, it.tex)) for it in formulas]
     written = _converted([*spaced, *(Formula("", sign, False) for sign in signs)], "typst")
     named = {name.strip("$"): s for name, s in zip(written[len(formulas) :], signs, strict=True)}
-    typst = [NAME.sub(lambda it: named.get(it["name"], it[0]), text) for text in written]
-    # Typst keeps a space that is typed beside the bars of a norm.
-    return [re.sub(r"(?<!\$) (?=‖)|(?<=‖) (?!\$)", "", text) for text in typst[: len(formulas)]]
+    typeset = written[: len(formulas)]
+    return [NAME.sub(lambda it: named.get(it["name"], it[0]), text) for text in typeset]
 
 
 def _with_gaps(array: re.Match[str]) -> str:

@@ -19,8 +19,6 @@ SYNONYMS = {
     r"\S": r"\text{§}",
     '"': "''",
     # pandoc gives Typst the wrong sign or width for these.
-    r"\|": "‖",
-    r"\Vert": "‖",
     r"\&": r"\text{\&}",
     r"\;": r"\ ",
     r"\:": r"\,",
