@@ -100,6 +100,10 @@ def test_maths(render, markdown, element, reads):
         assert reads in letters(text) and "\\" not in text and "rgb" not in text
 
 
+def test_a_norms_bars_are_not_a_relation_in_the_pdf(render):
+    assert "‖b‖" in letters(render(r"$$\|b\|_2^2$$")[1].extract_text())
+
+
 def test_every_sign_that_pandoc_reads_reaches_the_pdf():
     from matplotlib._mathtext_data import tex2uni
 

@@ -49,6 +49,7 @@ def as_typst(formulas: Sequence[Formula]) -> list[str]:
     spaced = [replace(it, tex=ARRAY.sub(_with_gaps, it.tex)) for it in formulas]
     written = _converted([*spaced, *(Formula("", sign, False) for sign in signs)], "typst")
     named = {name.strip("$"): s for name, s in zip(written[len(formulas) :], signs, strict=True)}
+    named["parallel"] = "‖"  # as a relation, a norm's last bar would get limits, not scripts
     typeset = written[: len(formulas)]
     return [NAME.sub(lambda it: named.get(it["name"], it[0]), text) for text in typeset]
 
