@@ -30,6 +30,7 @@ class Regression:
     spec: ValidatedSpec
     dependence: Dependence
     time: str | None = None  # the column that orders the rows, whether it was named or found
+    loader: str = ""  # code that reads the table, if a file gave it
 
     @classmethod
     def of(cls, data: pd.DataFrame, target: Hashable, options: Mapping[str, Any]) -> Self:
@@ -45,10 +46,14 @@ class Regression:
             categorical=spec["categorical"],
             reserved=reserved,
         )
-        return cls.from_design(design, str(target), spec)
+        return cls.from_design(
+            design, str(target), spec, getattr(data, "attrs", {}).get("loader", "")
+        )
 
     @classmethod
-    def from_design(cls, design: Design, target: str, options: Mapping[str, Any]) -> Self:
+    def from_design(
+        cls, design: Design, target: str, options: Mapping[str, Any], loader: str = ""
+    ) -> Self:
         spec: ValidatedSpec = completed(ValidatedSpec, options)
         check_choice("kind of errors", spec["errors"], ERRORS)
         check_count("seed", spec["seed"], 0)
@@ -62,7 +67,7 @@ class Regression:
             timeline and not timeline.moments.any()
         ):
             raise InputError("groups and time each need at least two different values.")
-        regression = cls(design, target, spec, Dependence(clusters, timeline), time)
+        regression = cls(design, target, spec, Dependence(clusters, timeline), time, loader)
         return regression._with_what_rows_show() if spec["errors"] == "robust" else regression
 
     def _with_what_rows_show(self) -> Self:

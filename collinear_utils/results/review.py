@@ -96,7 +96,7 @@ class Review(Displayable):
         own = {k: v for k, v in options_given(fit.estimator).items() if k not in tuning}
         yield "To refit it:"
         yield model.refit_code(
-            table.attrs.get("loader", ""),
+            fit.regression.loader,
             fit.regression.target,
             fit.method,
             arguments | own | fit.settings,
