@@ -5,6 +5,7 @@ policy's cost is its MSE on all the other rows, over that of the best of nine me
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,17 @@ TABLES = {
     "MASchools": ("AER", "score4", ["score8", "district"]),
     "mroz": ("wooldridge", "faminc", ["nwifeinc"]),
     "Schooling": ("Ecdat", "lwage76", ["wage76"]),
+    "CollegeDistance": ("AER", "score", []),
+    "bwght": ("wooldridge", "bwght", ["lbwght", "bwghtlbs"]),
+    "gpa2": ("wooldridge", "colgpa", []),
+    "kielmc": ("wooldridge", "price", ["lprice", "rprice", "lrprice"]),
+    "mtcars": ("datasets", "mpg", []),
+    "swiss": ("datasets", "Fertility", []),
+    "airquality": ("datasets", "Ozone", []),
+    "car_prices": ("modeldata", "Price", []),
+    "fgl": ("MASS", "RI", []),
+    "txhousing": ("ggplot2", "median", []),
+    "NOxEmissions": ("robustbase", "LNOx", []),
 }
 SAMPLES = 8
 
@@ -58,15 +70,20 @@ def costs(table: pd.DataFrame, target: str, rows: int, seed: int) -> dict[str, f
 
 
 def lines() -> Iterator[str]:
-    runs = []
+    runs = {}
     for name, (_, target, _) in TABLES.items():
         table = numeric_table(name)
-        for multiple in (3, 8):
-            rows = multiple * (table.shape[1] - 1)
-            runs += [costs(table, target, rows, 100 * multiple + s) for s in range(SAMPLES)]
-    yield f"| Policy ({len(runs)} samples) | Geometric mean | Over twice the best |\n|---|---|---|"
-    for policy, cost in pd.DataFrame(runs).items():
-        yield f"| {policy} | {np.exp(np.log(cost).mean()):.3f} | {(cost > 2).mean():.1%} |"
+        for multiple, sample in product((3, 8), range(SAMPLES)):
+            rows, seed = multiple * (table.shape[1] - 1), 100 * multiple + sample
+            runs[name, seed] = costs(table, target, rows, seed)
+    every = pd.DataFrame(runs).T
+    yield "| Policy | Geometric mean | Over twice the best | Worst table |\n|---|---|---|---|"
+    for policy, cost in every.items():
+        by_table = np.exp(np.log(cost).groupby(level=0).mean())
+        yield (
+            f"| {policy} | {np.exp(np.log(cost).mean()):.2f} | {(cost > 2).mean():.1%} | "
+            f"{by_table.idxmax()}, {by_table.max():.2f} |"
+        )
 
 
 if __name__ == "__main__":

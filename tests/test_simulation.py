@@ -14,7 +14,6 @@ from collinear_utils.estimators.ols import Ols
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.resampling.simulation import run
 from collinear_utils.resampling.simulation.scenarios import FixedDesignScenario
-from collinear_utils.studies.simulations import ridge_error_check
 from collinear_utils.terms import Terms
 
 DESIGN = {"corr": 0.9, "beta": [1.0, 0.0, -0.5], "sigma": 2.0, "n": 30}
@@ -43,11 +42,6 @@ def test_monte_carlo_errors_match_the_spread_between_seeds():
     )
     for name in runs.columns[::2]:
         assert runs[f"{name}_se"].mean() == pytest.approx(runs[name].std(), rel=0.3), name
-
-
-def test_exact_ridge_error():
-    _, simulated = ridge_error_check(table(30, 3).iloc[:, :3], np.array([1.0, 0, -1]), 1.0, 3000, 0)
-    assert simulated["z"].abs().max() < 3
 
 
 def test_responses_drawn_into_factors_have_the_right_distribution():

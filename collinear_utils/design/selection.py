@@ -84,8 +84,10 @@ def _from_formula(
     data: pd.DataFrame, text: str, factors: Sequence[str], left_out: LeftOut
 ) -> Selection:
     from collinear_utils.design.formula import ParsedFormula, columns_used
+    from collinear_utils.design.formula_text import with_dotted_names_quoted
 
     names = data.columns.tolist()
+    text = with_dotted_names_quoted(text, names)
     explicit = ParsedFormula.parse(text, [])
     outcomes, named = columns_used(explicit.left, names), columns_used(explicit.right, names)
     candidates = _screen(data, outcomes, factors, left_out)

@@ -37,11 +37,12 @@ def vif_limits(
     centre, half = np.swapaxes(ways or [_deleting_rows(design, problem, logs)], 0, 1)
     # Near 1 the log VIF is a squared correlation, whose margin would vanish with it. Chance alone
     # gives it about 1 / n, which stands in where a design is exactly orthogonal.
-    curvature = np.minimum(half**2 / (4 * np.maximum(logs, 1 / n)), 700)
+    curvature = half**2 / (4 * np.maximum(logs, 1 / n))
     low, high = (centre - half).min(axis=0), (np.maximum(centre, 0) + half + curvature).max(axis=0)
     if timeline is not None and timeline.clusters is None:
         low[_wander(design, timeline)] = np.nan
-    return np.exp(np.maximum(low, 0.0)), np.exp(np.minimum(high, 700.0) + 0 * low)
+    high = np.where(high > logs + np.log(1e4), np.inf, high)  # its digits would mean nothing
+    return np.exp(np.maximum(low, 0.0)), np.exp(np.where(np.isnan(low), np.nan, high))
 
 
 def _deleting_rows(design: Design, problem: Decomposition, logs: Floats) -> tuple[Floats, Floats]:

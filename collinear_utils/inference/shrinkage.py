@@ -28,13 +28,3 @@ def lasso_sandwich_se(
     se = np.zeros(len(slopes))
     se[active] = np.linalg.norm(root, axis=1) * sigma / np.sqrt(problem.rows[0])
     return np.asarray(se * problem.inverse_scale[0])
-
-
-def exact_ridge_error(
-    problem: Decomposition, truth: Floats, sigma: float, penalties: Floats
-) -> tuple[Floats, Floats]:
-    """Summed squared bias and summed variance of the standardised slopes, for these fixed rows."""
-    directions, singular = problem.spectrum.directions[0], problem.spectrum.singular[0]
-    weights = filter_weights(problem, penalties[None])[0]
-    bias = directions.T @ (weights * (singular * (directions @ truth))[:, None]) - truth[:, None]
-    return (bias**2).sum(axis=0), sigma**2 / problem.rows[0] * (weights**2).sum(axis=0)

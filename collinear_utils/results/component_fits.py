@@ -15,6 +15,7 @@ from collinear_utils.display.table import Table
 from collinear_utils.estimators.base import ComponentEstimator
 from collinear_utils.estimators.pls import SharedPls
 from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.reading.frames import with_text_names
 from collinear_utils.resampling.tuning import Training, repeat_grid, tune
 from collinear_utils.results.fits import TunedFit
 from collinear_utils.results.regression import Regression
@@ -89,6 +90,7 @@ class MultiResponseFit(Displayable):
         )
 
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
+        data = with_text_names(data)
         values = (
             self._design.encoder.encode(data) @ self.coef.to_numpy() + self.intercept.to_numpy()
         )

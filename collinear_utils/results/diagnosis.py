@@ -31,12 +31,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SCHEMA_VERSION = 1
-CONVENTIONS = {
-    "eigenvalue_ratio": "Largest over smallest eigenvalue of the correlation matrix",
-    "root_ratio": "Square root of that ratio",
-    "belsley": "Belsley's index: uncentred, with intercept, unit-length columns",
-    "unscaled": "statsmodels' Cond. No.: uncentred, with intercept, in the data's units",
-}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -129,7 +123,7 @@ class Diagnosis(Displayable):
 
     @property
     def condition_numbers(self) -> pd.Series:
-        """In four conventions, which `CONVENTIONS` describes."""
+        """In four conventions, which docs/methods.md describes."""
         return pd.Series(conditioning.condition_numbers(self._problem), name="condition_number")
 
     @property

@@ -22,6 +22,7 @@ from collinear_utils.errors import check_count
 from collinear_utils.estimators.base import Estimator, Grid
 from collinear_utils.estimators.catalogue import label_of
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.reading.frames import with_text_names
 from collinear_utils.resampling.bootstrap import Resampler
 from collinear_utils.resampling.tuning import Curve, Training, Tuned, cross_validate
 from collinear_utils.results.diagnosis import Diagnosis
@@ -128,6 +129,7 @@ class Fit(Displayable):
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
         """One value for each row, NaN where a predictor is missing."""
+        data = with_text_names(data)
         values = self._predict(self.design.encoder.encode(data))
         return pd.Series(values, data.index, name=self.design.response)
 

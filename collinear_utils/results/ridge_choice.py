@@ -14,7 +14,7 @@ from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part
 from collinear_utils.display.table import Table
 from collinear_utils.errors import InputError, check_number
-from collinear_utils.estimators.ridge import inverse_diagonal, penalty_reaching, ridge_vifs
+from collinear_utils.estimators.ridge import Ridge, inverse_diagonal, penalty_reaching, ridge_vifs
 from collinear_utils.linalg.inflation import term_vifs
 from collinear_utils.options import Option, completed, with_options
 from collinear_utils.results.fitting import fit
@@ -24,18 +24,6 @@ from collinear_utils.terms import Terms
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-RULE_NAMES = {
-    "min": "Cross-validation, minimum",
-    "one_se": "Cross-validation, one SE",
-    "loo": "Leave-one-out",
-    "gcv": "GCV",
-    "hoerl_kennard": "Hoerl-Kennard",
-    "hoerl_kennard_baldwin": "Hoerl-Kennard-Baldwin",
-    "lawless_wang": "Lawless-Wang",
-    "smallest_eigenvalue": "Smallest eigenvalue",
-    "vif": "Target VIF",
-}
 
 
 class RulesSpec(ValidatedSpec, total=False):
@@ -62,10 +50,10 @@ def ridge_rules(
         R². A rule that cannot apply gets NaN.
     """
     rows = {"min": _rule_row(fit(data, target, "ridge", **arguments))}  # bad input fails here
-    for rule in list(RULE_NAMES)[1:]:
+    for rule in Ridge.rules[1:]:
         with suppress(InputError):
             rows[rule] = _rule_row(fit(data, target, "ridge", rule=rule, **arguments))
-    return pd.DataFrame(rows).T.reindex(pd.Index(RULE_NAMES, name="rule"))
+    return pd.DataFrame(rows).T.reindex(pd.Index(Ridge.rules, name="rule"))
 
 
 def _rule_row(ridge: RidgeFit) -> dict[str, float]:

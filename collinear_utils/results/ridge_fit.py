@@ -100,9 +100,7 @@ class RidgeFit(ElasticNetFit):
     def readings(self) -> dict[str, pd.Series]:
         return super().readings() | {"Largest VIF": self.vif_path["Ridge VIF"]}
 
-    def plot_vif(self, ax: "Axes | None" = None, *, with_diagonal: bool = False) -> "Axes":
+    def plot_vif(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.paths import plot_vif_trace
 
-        return plot_vif_trace(
-            self.vif_path.iloc[:, : 1 + with_diagonal], [NOTABLE_VIF, HIGH_VIF], ax
-        )
+        return plot_vif_trace(self.vif_path.iloc[:, :1], [NOTABLE_VIF, HIGH_VIF], ax)
