@@ -40,6 +40,9 @@ bench: $(READY)
 	$(RUN) benchmarks.speed $(JOBS)
 
 calibrate: $(READY)
+	$(RUN) pip install -q -c constraints.txt -e ".[bench]"
+	$(RUN) benchmarks.intervals
+	$(RUN) benchmarks.advice
 	$(RUN) benchmarks.calibration
 
 .venv/ready: pyproject.toml constraints.txt

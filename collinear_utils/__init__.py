@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from collinear_utils import plots as plots
     from collinear_utils import text as text
     from collinear_utils.design.combine import combine as combine
-    from collinear_utils.display.notebook import Answer as Answer
+    from collinear_utils.display.answer import Answer as Answer
     from collinear_utils.display.notebook import record as record
     from collinear_utils.display.notebook import say as say
     from collinear_utils.display.notebook import show as show
@@ -44,7 +44,7 @@ _HOMES = {
     "combine": "design.combine",
     "load_dataset": "reading.datasets",
     "read_table": "reading.read",
-    "Answer": "display.notebook",
+    "Answer": "display.answer",
     "record": "display.notebook",
     "say": "display.notebook",
     "show": "display.notebook",

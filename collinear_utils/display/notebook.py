@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from collinear_utils.display.answer import Answer as Answer
 from collinear_utils.display.answer import fill_open_box
 from collinear_utils.display.markup import KEY, escape_html, markdown_bundle
 from collinear_utils.display.parts import Displayable, Picture
