@@ -210,6 +210,15 @@ def test_one_row_for_each_date_is_a_series_unasked(when):
     assert results["coefficients"]["a"]["estimate"] == pytest.approx(expected)
 
 
+def test_vifs_beside_gls_slopes_are_those_of_the_whitened_predictors():
+    data = walks(3).assign(b=lambda d: d["a"] + d["b"] / 4, t=np.arange(150.0))
+    analysis = cu.analyse(data, "y", time="t")
+    rho, columns = analysis.explanation.fit.autocorrelation, sm.add_constant(data[[*"tabc"]])
+    whitened = (columns - rho * columns.shift()).fillna(columns * np.sqrt(1 - rho**2))
+    net = sm.OLS(whitened[[*"abc"]], whitened[["const", "t"]]).fit().resid.to_numpy()
+    assert_allclose(analysis.trust["vif"], np.diag(net.T @ net) * np.diag(linalg.inv(net.T @ net)))
+
+
 def test_dates_alone_make_no_series():
     data = table(100).assign(born=pd.date_range("1960", periods=100, freq="100D"))
     assert_allclose(cu.fit(data, "y").table, cu.fit(data.drop(columns="born"), "y").table)

@@ -21,7 +21,7 @@ from PIL import Image
 import collinear_utils as cu
 from collinear_utils.display.markup import code
 from collinear_utils.display.table import Table
-from collinear_utils.render.document import Tabular, markdown_block, read_document
+from collinear_utils.render.document import Tabular, markdown_element, read_document
 from collinear_utils.render.html import write_html
 from collinear_utils.render.maths import Formula, as_mathml, as_typst
 from collinear_utils.render.pdf import write_pdf
@@ -138,7 +138,7 @@ AWKWARD += [r"\begin{a}", r"\end{a}", "](attachment:a b)"]
 def test_a_users_name_stays_text_in_markdown(name):
     span = code(name)
     markdown = f"**Of {span}** and $y$.\n\n- {span}, $z$\n- **T.** {span}\n\n## {span}"
-    html = markdown_block(markdown, Editor(Path())).html
+    html = markdown_element(markdown, Editor(Path())).html
     assert [each.get_text() for each in html("code")] == [name] * 4
     assert [len(html(tag)) for tag in ("li", "strong", "h2", "tex-math", "b")] == [2, 2, 1, 2, 0]
 
@@ -220,7 +220,7 @@ def test_our_tables_reach_the_writers_as_data(tmp_path):
         output = v4.new_output("display_data", bundle, metadata=json.loads(json.dumps(metadata)))
         cells.append(v4.new_code_cell("pass", outputs=[output]))
     document = read_document(v4.new_notebook(cells=cells), "n", tmp_path)
-    sevenths, _ = (block.table for block in document.blocks if isinstance(block, Tabular))
+    sevenths, _ = (each.table for each in document.elements if isinstance(each, Tabular))
     assert sevenths["columns"][1]["values"] == [26 / 7, 29 / 7]
     (tmp_path / "n.pdf").write_bytes(write_pdf(document)[0])
     for text in write_html(document).decode(), pdf_text(tmp_path / "n.pdf"):

@@ -91,9 +91,12 @@ def _own_slope(fit: LeastSquares, column: int) -> float:
 
 
 def _rows_needed(fit: LeastSquares, columns: Ints) -> float:
-    """More rows shrink the error and add degrees of freedom. NaN if some slope has no margin."""
+    """More rows shrink the error and add degrees of freedom. NaN if some slope has no margin, or
+    for a series, whose next rows need not be like these."""
     if not fit.identified[columns].all():
         return np.inf
+    if fit.whitened is not None:
+        return np.nan
     own, scale = fit.slope_margins, fit.problem.scale[0]
     se = np.sqrt(own.debiased[columns]) * scale[columns] / (PRECISION * scale[-1])
     if np.isnan(se).any() or not se.any():

@@ -3,7 +3,7 @@ predictors."""
 
 import numpy as np
 
-from collinear_utils.arrays import Flags, Floats, Ints
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.least_squares import margin
@@ -39,8 +39,8 @@ def vif_limits(
     # gives it about 1 / n, which stands in where a design is exactly orthogonal.
     curvature = half**2 / (4 * np.maximum(logs, 1 / n))
     low, high = (centre - half).min(axis=0), (np.maximum(centre, 0) + half + curvature).max(axis=0)
-    if timeline is not None and timeline.clusters is None:
-        low[_wander(design, timeline)] = np.nan
+    if timeline is not None and timeline.clusters is None and _wanders(design, timeline):
+        low[:] = np.nan
     high = np.where(high > logs + np.log(1e4), np.inf, high)  # its digits would mean nothing
     return np.exp(np.maximum(low, 0.0)), np.exp(np.where(np.isnan(low), np.nan, high))
 
@@ -81,8 +81,8 @@ def _evenly(units: Ints | None) -> Ints:
     return np.asarray(rank[units] % MOST_DELETIONS)
 
 
-def _wander(design: Design, timeline: Timeline) -> Flags:
-    """(terms,) true for series that trend or drift, and so have no one population."""
+def _wanders(design: Design, timeline: Timeline) -> bool:
+    """Whether some predictor trends or drifts, so that there is no one population."""
     memory = np.array([timeline.autocorrelation(x - x.mean()) for x in design.x.T])
     independent_times = (timeline.moments.max() + 1) * (1 - memory) / (1 + memory)
-    return np.logical_or.reduceat(independent_times < STRETCHES, design.terms.starts)
+    return bool((independent_times < STRETCHES).any())

@@ -50,6 +50,19 @@ class Whitened:
         shift = fitted @ transform * lengths[m]
         return cls(rho, shift, columns, residuals, transform, timeline.previous(errors))
 
+    def inflation(self, predictors: Floats, slopes: Floats) -> Floats:
+        """(p,) VIFs among the transformed predictors, net of the constant and any trend.
+
+        `predictors` (k, p) are their coordinates, and `slopes` (k, p) their slopes' contrasts.
+        """
+        k, in_columns = len(slopes), np.linalg.inv(self.transform).T
+        fixed = np.linalg.qr(np.delete(in_columns, np.arange(1, k), axis=1))[0]
+        own = in_columns[:, :k] @ predictors
+        own -= fixed @ (fixed.T @ own)
+        return np.asarray(
+            (own**2).sum(axis=0) * ((self.transform[:, :k] @ slopes) ** 2).sum(axis=0)
+        )
+
     def allowing_for_rho(self) -> Self:
         """With the derivative in rho as one more column. That changes little, unless a predictor
         follows past errors, as a lagged response does; then rho's error becomes the slope's."""

@@ -201,6 +201,21 @@ class LeastSquares:
             key: value.item() for key, value in t_table(self.coordinates @ own, margins).items()
         }
 
+    @property
+    def _predictors(self) -> Floats:
+        """(k, p) the standardised predictors' own coordinates."""
+        spectrum = self.problem.spectrum
+        rows = (spectrum.directions[0] * spectrum.singular[0, :, None])[spectrum.singular[0] > 0]
+        return np.vstack([np.zeros(rows.shape[1]), rows])
+
+    @property
+    def whitened_vifs(self) -> Floats | None:
+        """(p,) for a generalised fit. Series that wander together may differ step by step."""
+        if not self.generalised or self.whitened is None:
+            return None
+        vifs = self.whitened.inflation(self._predictors, self._to_slopes.T)
+        return np.where(self.identified, vifs, np.inf)
+
     def joint_test(self, columns: Ints) -> FTest:
         """That these columns' slopes are all zero, as far as the other columns leave testable."""
         others = np.ones(len(self.slopes), bool)
@@ -210,10 +225,7 @@ class LeastSquares:
         if count < 1 or not self.sigma > 0:
             return FTest.of(np.nan, count, max(self.df, 0))
         # In the basis, the hypothesis is that the fit has no part outside the others' span.
-        in_basis = (spectrum.directions[0] * spectrum.singular[0, :, None])[
-            spectrum.singular[0] > 0
-        ]
-        outside = np.linalg.svd(in_basis * others)[0][:, -count:]
+        outside = np.linalg.svd(self._predictors[1:] * others)[0][:, -count:]
         contrasts, df = self.covariance.joint(np.vstack([np.zeros(count), outside]))
         count = contrasts.shape[1]
         # An estimated matrix costs degrees of freedom that a single error variance does not.

@@ -1,4 +1,4 @@
-"""An executed notebook as a list of blocks, which the writer of each format takes in turn."""
+"""An executed notebook as a list of elements, which the writer of each format takes in turn."""
 
 import base64
 import io
@@ -66,7 +66,7 @@ class Tabular:
     table: TableData
 
 
-Block = Prose | Code | Figure | Tabular
+Element = Prose | Code | Figure | Tabular
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Document:
     title: str  # plain text
     heading: Tag | None  # the only top-level heading, if the notebook opens with it
     headline: str  # Markdown
-    blocks: list[Block]
+    elements: list[Element]
     formulas: list[Formula]
     warnings: list[str] = field(default_factory=list)
     files: set[Path] = field(default_factory=set)  # pictures that Markdown cells name
@@ -83,21 +83,21 @@ class Document:
 def read_document(notebook: NotebookNode, name: str, folder: Path) -> Document:
     """`folder` is where the notebook ran."""
     editor = Editor(folder)
-    blocks = [block for cell in _shown(notebook.cells) for block in _blocks(cell, editor)]
-    blocks.append(markdown_block(_footer(notebook), editor, role="footer"))
-    fragments = [block.html for block in blocks if isinstance(block, Prose)]
+    elements = [element for cell in _shown(notebook.cells) for element in _elements(cell, editor)]
+    elements.append(markdown_element(_footer(notebook), editor, role="footer"))
+    fragments = [element.html for element in elements if isinstance(element, Prose)]
     tops = [heading for fragment in fragments for heading in fragment("h1")]
-    opens = len(tops) == 1 and isinstance(blocks[0], Prose) and blocks[0].html.find() is tops[0]
+    opens = len(tops) == 1 and isinstance(elements[0], Prose) and elements[0].html.find() is tops[0]
     editor.finish(fragments, tops[0] if opens else None)
     heading = tops[0].extract() if opens else None
     title = " ".join(heading.get_text().split()) if heading else name
     headline = next((about["headline"] for about in marked(notebook, "answer")), "")
     return Document(
-        title, heading, headline, blocks, editor.formulas, editor.warnings, editor.files
+        title, heading, headline, elements, editor.formulas, editor.warnings, editor.files
     )
 
 
-def markdown_block(
+def markdown_element(
     markdown: str, editor: Editor, attachments: Any = None, *, role: str = ""
 ) -> Prose:
     html = editor.fragment(to_html(markdown), attachments or {})
@@ -131,31 +131,31 @@ def _shown(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
     return shown
 
 
-def _blocks(cell: NotebookNode, editor: Editor) -> Iterator[Block]:
+def _elements(cell: NotebookNode, editor: Editor) -> Iterator[Element]:
     if cell.cell_type == "markdown":
-        yield markdown_block(cell.source, editor, cell.get("attachments"))
+        yield markdown_element(cell.source, editor, cell.get("attachments"))
     elif cell.cell_type == "raw":
         yield _preformatted(cell.source)
     else:
         yield Code(cell.source)
         for output in _outputs(cell):
-            yield from _output_blocks(output, editor)
+            yield from _output_elements(output, editor)
 
 
-def _output_blocks(output: NotebookNode, editor: Editor) -> Iterator[Block]:
+def _output_elements(output: NotebookNode, editor: Editor) -> Iterator[Element]:
     data, about = output.get("data", {}), _about(output)
     if about.get("role") == "answer":
         if about["markdown"]:
-            yield markdown_block(about["markdown"], editor, role="answer")
+            yield markdown_element(about["markdown"], editor, role="answer")
     elif "parts" in about:
         for part in about["parts"]:
-            yield markdown_block(part, editor) if isinstance(part, str) else Tabular(part)
+            yield markdown_element(part, editor) if isinstance(part, str) else Tabular(part)
     elif kind := next((kind for kind in IMAGES if kind in data), None):
         image = data[kind].encode() if kind == SVG else base64.b64decode(data[kind])
         width = output.metadata.get(kind, {}).get("width") or _own_width(kind, image)
         yield Figure(kind, image, about.get("caption", ""), about.get("slider"), width)
     elif "text/markdown" in data:
-        yield markdown_block(data["text/markdown"], editor)
+        yield markdown_element(data["text/markdown"], editor)
     elif "text/html" in data:
         html = editor.fragment(data["text/html"], {})
         is_blank = not (html.get_text(strip=True) or html(["img", "svg"]))
@@ -164,7 +164,7 @@ def _output_blocks(output: NotebookNode, editor: Editor) -> Iterator[Block]:
     elif "text/latex" in data:
         latex = re.sub(r"(?s)^\$\\displaystyle(.*)\$$", r"$$\1$$", data["text/latex"])
         # Here, unlike in Markdown, these delimiters have one backslash.
-        yield markdown_block(re.sub(r"(?<!\\)\\[\[\]()]", r"\\\g<0>", latex), editor)
+        yield markdown_element(re.sub(r"(?<!\\)\\[\[\]()]", r"\\\g<0>", latex), editor)
     elif any(kind.startswith(SCRIPTED) for kind in data):
         yield _interactive(editor)
     else:

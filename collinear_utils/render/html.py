@@ -18,13 +18,13 @@ from collinear_utils.display.markup import escape_html, escape_markdown
 from collinear_utils.display.table_data import as_html
 from collinear_utils.render.document import (
     TEMPLATES,
-    Block,
     Code,
     Document,
+    Element,
     Figure,
     Prose,
     Tabular,
-    markdown_block,
+    markdown_element,
 )
 from collinear_utils.render.markdown import MATHS, highlighted
 from collinear_utils.render.maths import Formula
@@ -41,11 +41,11 @@ def write_html(document: Document) -> bytes:
         {"title": document.title, "headline": document.headline},
         heading=_typeset(document.heading, formulas) if document.heading else title,
         contents=_contents(document),
-        content="\n".join(_block(block, formulas, numbers) for block in document.blocks),
+        content="\n".join(_element(element, formulas, numbers) for element in document.elements),
     )
 
 
-def _block(block: Block, formulas: Sequence[Formula], numbers: Counter[str]) -> str:
+def _element(element: Element, formulas: Sequence[Formula], numbers: Counter[str]) -> str:
     def caption(kind: str, words: str) -> str:
         numbers[kind] += bool(words)
         return (
@@ -53,7 +53,7 @@ def _block(block: Block, formulas: Sequence[Formula], numbers: Counter[str]) -> 
             and f"<figcaption><b>{kind} {numbers[kind]}.</b> {escape_html(words)}</figcaption>"
         )
 
-    match block:
+    match element:
         case Code(source):
             code = highlighted(source, "python")
             return f'<details class="code"><summary>Code</summary>{code}</details>'
@@ -94,7 +94,7 @@ def _typeset(html: Tag, formulas: Sequence[Formula]) -> str:
 
 def _contents(document: Document) -> list[dict[str, Any]]:
     """Headings down to the second level, each with its id, its level and its words as HTML."""
-    prose = [it.html for it in document.blocks if isinstance(it, Prose) and it.role != "output"]
+    prose = [it.html for it in document.elements if isinstance(it, Prose) and it.role != "output"]
     entries = []
     for heading in (copy(each) for html in prose for each in html(["h1", "h2"], id=True)):
         for link in heading("a"):
@@ -132,7 +132,7 @@ def index_page(reports: Mapping[str, Mapping[str, str]], folder: Path) -> bytes:
     title = "Regression with collinear predictors"
     lead = "Each study's main finding, as computed when it was last built."
     editor = Editor(folder)
-    fragments = [markdown_block(markdown, editor).html for markdown in (lead, *entries)]
+    fragments = [markdown_element(markdown, editor).html for markdown in (lead, *entries)]
     editor.finish(fragments, None)
     content = "".join(_typeset(fragment, editor.formulas) for fragment in fragments)
     return _page({"title": title}, heading=f"<h1>{title}</h1>", content=content, kind="index")

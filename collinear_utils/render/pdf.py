@@ -16,7 +16,15 @@ from bs4 import Tag
 
 from collinear_utils.display.table_data import TableData
 from collinear_utils.errors import NotebookError
-from collinear_utils.render.document import SVG, TEMPLATES, Block, Document, Figure, Prose, Tabular
+from collinear_utils.render.document import (
+    SVG,
+    TEMPLATES,
+    Document,
+    Element,
+    Figure,
+    Prose,
+    Tabular,
+)
 from collinear_utils.render.foreign_tables import table_data
 from collinear_utils.render.markdown import MATHS
 from collinear_utils.render.maths import as_typst
@@ -50,7 +58,7 @@ class _Writer:
         heading.name, heading.attrs = "p", {}
         if not document.heading:
             heading.string = document.title
-        html = [self._prose(heading), *map(self._block, document.blocks)]
+        html = [self._prose(heading), *map(self._element, document.elements)]
         texts = convert_each(html, "html-auto_identifiers", "typst-smart")
         try:
             return self._compile(self._source(texts))
@@ -69,8 +77,8 @@ class _Writer:
         title, *rest = map(self._filled, texts)
         plain = self._json(self._document.title)
         parts = [f"#show: report.with({plain})[{title}]", f"#metadata(none) <{TOP}>"]
-        for block, text in zip(self._document.blocks, rest, strict=True):
-            role = block.role if isinstance(block, Prose) else ""
+        for element, text in zip(self._document.elements, rest, strict=True):
+            role = element.role if isinstance(element, Prose) else ""
             parts.append(f"#{role}[\n{text}\n]" if role in ("answer", "footer") else text)
         return "\n\n".join(parts)
 
@@ -103,8 +111,8 @@ class _Writer:
     def _json(self, data: str | Mapping[str, Any]) -> str:
         return f'json("{self._save("json", json.dumps(data).encode())}")'
 
-    def _block(self, block: Block) -> str:
-        match block:
+    def _element(self, element: Element) -> str:
+        match element:
             case Figure(kind, image, caption):
                 data = self._json({"file": self._save(kind, image), "caption": caption})
                 return f"<p>{self._place(f'#picture({data})', f'a figure. {caption}'.strip())}</p>"

@@ -19,6 +19,8 @@ from collinear_utils.resampling.effort import Effort
 from collinear_utils.results.diagnosis import Diagnosis
 from collinear_utils.results.linear_fits import GlsFit, LeastSquaresFit, OlsFit
 
+WIDENING_VIF = 2.0
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explanation(Displayable):
@@ -45,10 +47,14 @@ class Explanation(Displayable):
         """Each slope with its interval, its sign's stability, its group and a verdict."""
         inference, owner = self.fit.inference, self.fit.design.terms.of_column
         table = pd.DataFrame(inference.slope_table(), self.fit.coef.index)
-        table["vif"] = self.diagnosis.adjusted_vif.to_numpy()[owner]
+        whitened = inference.whitened_vifs
+        table["vif"] = (
+            self.diagnosis.adjusted_vif.to_numpy()[owner] if whitened is None else whitened
+        )
         table["sign_stability"] = stability = self._stability
         table["group"] = self.diagnosis.group_of.to_numpy()[owner]
-        tangled = (table["group"] != "") | (table["vif"] >= self.diagnosis.threshold)
+        partnered = (table["group"] != "") & (whitened is None or whitened >= WIDENING_VIF)
+        tangled = partnered | (table["vif"] >= self.diagnosis.threshold)
         lost = [
             each.column
             for each in self.decisive_rows
@@ -87,6 +93,8 @@ class Explanation(Displayable):
         fit = self.fit
         yield self._if_independent(slopes.trust_summary(self.table))
         caption = f"{fit.label} slopes in the data's units, with 95% intervals from {fit.errors}."
+        if isinstance(fit, GlsFit):
+            caption += " The VIFs are those of GLS, once the trend and the past are taken out."
         yield from slopes.table_parts(self.table, caption, self.diagnosis.threshold)
         if len(lone := self.table.index[self.table["verdict"] == "unreplicated"]):
             yield slopes.lone_reading(lone, lone_rows(fit.design, fit.inference))

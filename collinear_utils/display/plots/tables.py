@@ -23,7 +23,7 @@ MOST_BARS = 25
 def plot_correlations(
     matrix: pd.DataFrame, boxes: Sequence[tuple[str, int]] = (), ax: Axes | None = None
 ) -> Axes:
-    """`boxes` outline successive blocks on the diagonal: each is a name and a size."""
+    """`boxes` outline successive squares on the diagonal: each is a name and a size."""
     p = len(matrix)
     ax = style.axes_or_new(ax, float(np.clip(1.4 + 0.25 * p, 2.4, 5.0)))
     image = ax.imshow(matrix, cmap=sns.color_palette("vlag", as_cmap=True), vmin=-1, vmax=1)

@@ -64,12 +64,14 @@ def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> 
             points.append(
                 f"Taken together the group {matter}, given the other predictors: {f_is(test)}."
             )
+        else:
+            points.append("There are too few independent rows to test all its slopes together.")
         if words := sentence(effect, design.response):
             points.append(words + _moves(effect, design))
         if not np.isnan(effect.rows_needed):
             points.append(_rows_needed(effect, len(design.y)))
         yield f"**Group {effect.group}**"
-        yield bullets(points or ["It rests on too few rows or clusters for a test or an interval."])
+        yield bullets(points)
 
 
 def advice_parts(

@@ -115,7 +115,7 @@ def describe_groups(groups: Sequence[Group]) -> Iterator[Part]:
 
 def picture_caption(columns: int) -> str:
     thinned = " Evenly spaced columns stand in for the rest." if columns > 500 else ""
-    return f"Correlations between the predictors. Each outlined block is a tangled group.{thinned}"
+    return f"Correlations between the predictors. Each outlined square is a tangled group.{thinned}"
 
 
 def vif_table(
@@ -135,7 +135,7 @@ def vif_table(
         else "."
     )
     if dependence.timeline and (shown["low"].isna() & np.isfinite(shown["vif"])).any():
-        caption += " A series that trends or drifts has no population value, and so no limits."
+        caption += " Predictors that trend or drift have no population, so there are no limits."
     if len(shown) < len(table):
         rest = table["vif"].drop(shown.index)
         caption += f" Not shown: {count(len(rest), 'term')} with a VIF up to {number(rest.max())}."

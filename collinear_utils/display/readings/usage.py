@@ -18,7 +18,9 @@ WEIGHTY_NOTES = ("unproven", "no answer", "alike", "level")
 def usage_summary(design: Design) -> str:
     """What was used, and whatever about it may change the answer."""
     left_out = design.left_out
-    automatic = [name for name, why in left_out.columns.items() if not why.startswith("you ")]
+    automatic = [
+        name for name, why in left_out.columns.items() if not why.startswith(("you ", "it gives"))
+    ]
     aside = f"; set aside: {names(automatic, 5)}" if automatic else ""
     points = [f"Used {_rows(design)} and {count(len(design.terms.names), 'predictor')}{aside}."]
     if lines := _lines_left_out(design):
