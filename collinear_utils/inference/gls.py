@@ -81,27 +81,38 @@ class _Whitener:
     """Transforms the means of cells, and leaves each row's distance from its own cell's."""
 
     def __init__(self, table: Floats, timeline: Timeline) -> None:
-        self._timeline = timeline
-        self._means, self._before = timeline.in_cell(table), timeline.previous(table)
-        self._within = table - self._means
-        self._cell_share = 1 / np.bincount(timeline.cells)[timeline.cells]
+        means, self._before = timeline.in_cell(table), timeline.previous(table)
+        self._within, self._change = table - means, means - self._before
+        self._lags, self._lag_of_row = np.unique(timeline.lags, return_inverse=True)
+        self._cells = np.bincount(self._lag_of_row, 1 / np.bincount(timeline.cells)[timeline.cells])
+        # The transformed table's products follow from these, so a search need not read the rows.
+        self._fixed = self._within.T @ self._within
+        self._products = np.array([self._products_at(lag) for lag in range(len(self._lags))])
 
-    def _decay(self, rho: float) -> tuple[Floats, Floats]:
-        """Each row's correlation with the cell before, and its new variance over one step's."""
-        decay = rho**self._timeline.lags * self._timeline.follows
-        return decay, (1 - decay**2) / (1 - rho**2)
+    def _products_at(self, lag: int) -> tuple[Floats, Floats, Floats]:
+        change, before = (
+            self._change[self._lag_of_row == lag],
+            self._before[self._lag_of_row == lag],
+        )
+        mixed = change.T @ before
+        return change.T @ change, mixed + mixed.T, before.T @ before
+
+    def _by_lag(self, rho: float) -> tuple[Floats, Floats]:
+        """The share of the cell before that is forgotten, and the new variance over one step's."""
+        decay = rho**self._lags * (self._lags > 0)
+        return 1 - decay, (1 - decay**2) / (1 - rho**2)
 
     def __call__(self, rho: float) -> Floats:
-        decay, fresh = self._decay(rho)
-        return (
-            self._within + (self._means - decay[:, None] * self._before) / np.sqrt(fresh)[:, None]
-        )
+        forgotten, fresh = (each[self._lag_of_row, None] for each in self._by_lag(rho))
+        return self._within + (self._change + forgotten * self._before) / np.sqrt(fresh)
 
     def _deviance(self, position: float) -> float:
-        whitened, fresh = self(np.tanh(position)), self._decay(np.tanh(position))[1]
-        logs = 2 * np.log(np.diag(np.linalg.cholesky(whitened.T @ whitened)))
-        df = len(whitened) - len(logs) + 1
-        return float(df * logs[-1] + logs[:-1].sum() + self._cell_share @ np.log(fresh))
+        forgotten, fresh = self._by_lag(np.tanh(position))
+        weights = np.vander(forgotten, 3, increasing=True) / fresh[:, None]
+        products = self._fixed + np.tensordot(weights, self._products)
+        logs = 2 * np.log(np.diag(np.linalg.cholesky(products)))
+        df = len(self._within) - len(logs) + 1
+        return float(df * logs[-1] + logs[:-1].sum() + self._cells @ np.log(fresh))
 
     def best_autocorrelation(self) -> float:
         from scipy.optimize import minimize_scalar

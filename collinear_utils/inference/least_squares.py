@@ -66,6 +66,12 @@ class LeastSquares:
         problem = Blocks.read(x[None], y[None], self.problem.terms).decompose()
         return replace(self, x=x, y=y, problem=problem, dependence=self.dependence.subset(kept))
 
+    def as_generalised(self) -> Self:
+        fit = replace(self, generalised=True)
+        if self.whitened is not None:  # the costly parts are the same
+            vars(fit).update(basis=self.basis, whitened=self.whitened)
+        return fit
+
     @property
     def df(self) -> int:
         """Residual degrees of freedom. Copies of a row add none."""

@@ -73,6 +73,8 @@ class Timeline:
     def in_cell(self, values: Floats, back: int = 0) -> Floats:
         """For each row of `values`, their mean in its cell, or in the one `back` earlier."""
         sizes = np.bincount(self.cells)
+        if len(sizes) == len(values):  # each row is a cell
+            return values[np.argsort(self.cells)[self.cells - back]]
         sums = np.add.reduceat(values[np.argsort(self.cells)], np.cumsum(sizes) - sizes)
         return np.asarray((sums.T / sizes).T[self.cells - back])
 

@@ -1,7 +1,7 @@
 """Fits whose slopes have intervals and tests: ordinary and generalised least squares."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,8 @@ class LeastSquaresFit(Fit):
 
     @cached_property
     def inference(self) -> LeastSquares:
+        if not self.estimator.drop:
+            return self.regression.ols
         return self.regression.least_squares(self.estimator.restrict(self.problem))
 
     @property
@@ -128,7 +130,7 @@ class GlsFit(LeastSquaresFit):
 
     @cached_property
     def inference(self) -> LeastSquares:
-        return replace(super().inference, generalised=True)
+        return super().inference.as_generalised()
 
     @property
     def autocorrelation(self) -> float:
