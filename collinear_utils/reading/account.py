@@ -1,18 +1,23 @@
 """What the reader did, as data that travels with the table in its `attrs`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import pandas as pd
 
 from collinear_utils.errors import InputError
+from collinear_utils.reading.arrow import trimmed
 
 _SENTENCES = {
     "sheet": "The sheet read is {cells}; `--sheet` picks another.",
+    "percents": "In an {cells} file, a cell that shows 12% is read as 0.12. Saved as `.xlsx`, it "
+    "is 12.",
     "renamed": "Columns that share a name were numbered: {cells}.",
     "unproven": "Line {cells} is labelled like a summary, but was kept: the other rows do not give "
     "its values. `--skip` leaves a line out.",
+    "apart": "The rows from line {cells} stand apart, under an empty line, but were kept. "
+    "`--skip` leaves lines out.",
     "unit": "{column} is measured in {cells}.",
     "gaps": "In {column}, {cells} stands for a missing value.",
     "level": "In {column}, {cells} is a level. If it is a gap, say so with `--missing`.",
@@ -46,18 +51,16 @@ class Account(dict[str, Any]):
     rows: int = 0
     left_out: dict[str, list[int]] = field(default_factory=dict)  # why: line numbers, from 1
     notes: list[Note] = field(default_factory=list)
-    written: dict[str, pd.Series] = field(default_factory=dict)  # each column's text
+    written: dict[str, Any] = field(default_factory=dict)  # a column's text, or its value labels
     typed: pd.DataFrame = field(default_factory=pd.DataFrame)  # what became of that text
 
     def __deepcopy__(self, memo: object) -> Self:
         return self  # pandas copies `attrs` at every step
 
-    def without(self, grid: pd.DataFrame, which: Any, why: str) -> pd.DataFrame:
-        """`grid`, which is indexed by line, less the rows that `which` flags."""
-        if not which.any():
-            return grid
-        self.left_out.setdefault(why, []).extend(grid.index[which].tolist())
-        return grid[~which]
+    def note(self, kind: str, column: str | None, cells: Iterable[str]) -> None:
+        """Makes a note of these cells, if there are any."""
+        if cells := tuple(cells):
+            self.notes.append(Note(kind, column, cells))
 
 
 def account_of(table: pd.DataFrame) -> Account | None:
@@ -70,7 +73,8 @@ def as_written(table: pd.DataFrame, name: str) -> pd.Series:
     account, cells = account_of(table), table[name]
     if account is None or name not in account.written:
         return cells
-    values, text = account.typed[name], account.written[name]
+    values, written = account.typed[name], account.written[name]
+    text = values.map(written) if isinstance(written, dict) else trimmed(written).to_pandas()
     if cells.equals(values.reindex(cells.index)):
         text = text.reindex(cells.index).where(cells.notna())
     elif values.dtype == "str" or not cells.dropna().isin(values).all():

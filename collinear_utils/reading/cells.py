@@ -1,81 +1,118 @@
-"""Turns a grid's columns of text into numbers, dates and labels."""
+"""Turns columns of text into numbers, dates and labels."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from collinear_utils.reading.account import Account, Note
-from collinear_utils.reading.dates import as_times
+from collinear_utils.reading.account import Account
+from collinear_utils.reading.arrow import EDGE, Text, blanked, distinct, trimmed
+from collinear_utils.reading.dates import as_times, looks_like_dates, looks_like_durations
 from collinear_utils.reading.names import find_columns, listed, plain_key
 from collinear_utils.reading.numbers import GAPS, is_quantity, parse_numbers, plain_numbers
 from collinear_utils.reading.options import ReadOptions
 
+_Values = tuple[Any, list[str], list[str]]  # a column, the words that became gaps, and its units
 
-def type_cells(grid: pd.DataFrame, options: ReadOptions, account: Account) -> pd.DataFrame:
+
+def type_cells(cells: pa.Table, options: ReadOptions, account: Account) -> pd.DataFrame:
     """A column that is not plainly numbers or dates stays text, to be asked about if it is used."""
-    missing, forced = listed(options["missing"]), find_columns(options["numeric"], list(grid))
-    grid = grid.mask(grid.isin(missing)) if missing else grid
-    typed, labels, gap_words = dict(grid.items()), {}, set()
-    for name, cells in grid.select_dtypes(exclude="number").items():
-        account.written[str(name)] = cells.astype("str")
-        codes, spelt = pd.factorize(cells) if cells.iloc[:1000].nunique() < 900 else (None, cells)
-        distinct = pd.Series(spelt, dtype=cells.dtype)
-        values = _typed(str(name), distinct, options, name in forced, account)
-        if values is None:
-            labels[name] = account.written[str(name)]
+    columns = dict(zip(cells.column_names, cells.columns, strict=True))
+    if missing := listed(options["missing"]):
+        columns = {name: blanked(trimmed(text), missing) for name, text in columns.items()}
+    account.written |= columns
+    forced = find_columns(options["numeric"], list(columns))
+
+    def read(name: str) -> _Values | None:
+        return _values(name, columns[name], options, name in forced)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the interpreter's lock
+        results = dict(zip(columns, pool.map(read, columns), strict=True))
+    typed: dict[str, Any] = dict.fromkeys(columns)
+    gap_words: set[str] = set()
+    for name, result in results.items():
+        if result is None:
             continue
-        words = distinct[values.isna()].dropna().astype("str").unique()
-        gap_words |= GAPS.intersection(words) if values.notna().any() else set()
-        account.notes += [Note("gaps", str(name), tuple(words))] * any(w != "NA" for w in words)
-        typed[name] = values if codes is None else values.reindex(codes).set_axis(grid.index)
-    for name, text in labels.items():
-        typed[name] = _labels(str(name), text, gap_words, options["exact_labels"], account)
+        typed[name], words, units = result
+        account.note("unit", name, filter(None, units))
+        if words != ["NA"]:
+            account.note("gaps", name, words)
+        if words and pd.notna(typed[name]).any():
+            gap_words |= GAPS.intersection(words)
+    for name in [name for name in columns if typed[name] is None]:
+        typed[name] = _labels(name, columns[name], gap_words, options["exact_labels"], account)
     return pd.DataFrame(typed, copy=False)
 
 
-def _typed(
-    name: str, cells: pd.Series, options: ReadOptions, forced: bool, account: Account
-) -> pd.Series | None:
-    """Numbers, dates or durations; None for anything else."""
-    text, decimal = cells.astype("str"), options["decimal"] or "."
-    bare = text if decimal == "." else text.str.replace(".", "_").str.replace(",", ".")
-    if (values := plain_numbers(bare)) is not None:
-        return values
-    text = text.mask(text.isin(GAPS))
-    sample = text.dropna().iloc[:50]
-    numbered = sample.str.fullmatch(r"\(\d\)").all()  # (1) and (2) are not an accountant's losses
-    if not forced and (numbered or not sample.str.contains(r"\pN|nf").all()):
-        return None
-    if not forced and (times := as_times(name, text, options["dates"])) is not None:
-        return times
-    values, units = parse_numbers(cells, decimal)
-    if not forced and not (values.count() == text.count() and is_quantity(values, units)):
-        return None
-    account.notes += [Note("unit", name, tuple(filter(None, units)))] * any(units)
-    return values
+def _values(name: str, text: Text, options: ReadOptions, forced: bool) -> _Values | None:
+    """Numbers, dates or durations, by the quickest way that reads every cell; None for labels."""
+    decimal, units = options["decimal"] or ".", list[str]()
+    if (values := plain_numbers(text, decimal)) is not None:
+        return values, [], units
+    if (values := plain_numbers(text, decimal, GAPS)) is None:
+        if not (forced or _may_be_values(text, decimal)):
+            return None
+        present = blanked(trimmed(text), GAPS)
+        values = plain_numbers(present, decimal)
+    if values is None and not forced:
+        values = as_times(name, present.to_pandas(), options["dates"])
+    if values is None:
+        spellings = pc.unique(present).drop_null()
+        numbers, units = parse_numbers(spellings.to_pandas(), decimal)
+        if not (forced or (numbers.notna().all() and is_quantity(numbers, units))):
+            return None
+        values = pa.array(numbers).take(pc.index_in(present, spellings)).to_numpy()
+    words = pc.unique(text.filter(pa.array(pd.isna(values))))
+    return values, pc.unique(trimmed(words)).drop_null().to_pylist(), units
 
 
-def _labels(
-    name: str, text: pd.Series, gap_words: set[str], exact: bool, account: Account
-) -> pd.Series:
+def _may_be_values(text: Text, decimal: str) -> bool:
+    """Most columns of labels show it in their first cells."""
+    sample = blanked(trimmed(text[:EDGE]), GAPS).drop_null().to_pandas()
+    if len(sample) and sample.str.fullmatch(r"\(\d\)").all():  # not an accountant's losses
+        return False
+    numbers, _ = parse_numbers(sample, decimal)
+    return numbers.notna().all() or looks_like_dates(sample) or looks_like_durations(sample)
+
+
+def _labels(name: str, text: Text, gap_words: set[str], exact: bool, account: Account) -> pd.Series:
     """A word such as NA is a level, unless the file's numbers use it for a gap."""
-    counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    gaps = [label for label in sorted(gap_words) if label in counts]
-    levels = [label for label in sorted(GAPS - gap_words) if label in counts]
-    account.notes += [Note("gaps", name, tuple(gaps))] * bool(gaps)
-    account.notes += [Note("level", name, tuple(levels))] * bool(levels)
-    text, counts = text.mask(text.isin(gaps)) if gaps else text, counts.drop(gaps)
-    labels = counts.index.to_series()
-    if exact or (keys := labels.map(plain_key)).is_unique:
-        return text
-    usual = labels.groupby(keys).transform("first")
-    odd = labels[usual != labels]
+    spellings = distinct(text)
+    labels = trimmed(spellings)
+    words = set(labels.filter(pc.is_in(labels, pa.array(GAPS))).to_pylist())
+    account.note("gaps", name, sorted(words & gap_words))
+    account.note("level", name, sorted(words - gap_words))
+    tidy = text if labels.equals(spellings) else trimmed(text)
+    cells = pd.Series(blanked(tidy, words & gap_words), dtype="str")
+    if exact or spellings is text:  # identifiers have no usual spelling
+        return cells
+    keys = [plain_key(label) for label in pc.unique(labels).drop_null().to_pylist()]
+    slips = _slips(name, cells, account) if len(set(keys)) < len(keys) else {}
+    return cells.map(slips).fillna(cells) if slips else cells
+
+
+def _slips(name: str, cells: pd.Series, account: Account) -> dict[str, str]:
+    """The usual spelling of each label that is plainly a slip of it."""
+    counts: dict[Any, int] = cells.value_counts().to_dict()
+    usual: dict[str, str] = {}
+    odd = {}
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        if (first := usual.setdefault(plain_key(label), label)) != label:
+            odd[label] = first
+    if not odd:
+        return {}
     # "male" is a slip of "Male", but "Aa" is not one of "AA": short codes must be rare to be slips.
     words = [re.findall(r"[^\W\d]+", label) for label in odd]
     plain = all(w in (w.upper(), w.lower(), w.title()) for own in words for w in own)
     long = any(len("".join(own)) > 2 for own in words)
-    rare = usual[odd].is_unique and all(5 * counts[label] <= counts[usual[label]] for label in odd)
-    slips = bool(keys.nunique() > 1 and plain and (rare or long))
-    example = (odd.iloc[0], usual[odd.iloc[0]])
-    account.notes.append(Note("merged" if slips else "alike", name, example[: 2 - slips]))
-    return text.map(usual) if slips else text
+    one_each = len(set(odd.values())) == len(odd)
+    rare = one_each and all(5 * counts[label] <= counts[odd[label]] for label in odd)
+    example = next(iter(odd.items()))
+    if len(usual) > 1 and plain and (rare or long):
+        account.note("merged", name, example[:1])
+        return odd
+    account.note("alike", name, example)
+    return {}

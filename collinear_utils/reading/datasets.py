@@ -23,8 +23,3 @@ def load_dataset(name: str) -> pd.DataFrame:
     check_choice("data set", str(name).lower(), DATASETS)
     dates = ["date"] if name.lower() == "weather" else False
     return pd.read_csv(DATA / f"{name.lower()}.csv", parse_dates=dates)
-
-
-def load_reference(name: str) -> pd.DataFrame:
-    """R's folds and normal draws behind the published tables."""
-    return pd.read_csv(DATA / "reference" / f"{name}.csv")

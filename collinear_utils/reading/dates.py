@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 import pandas as pd
+import pyarrow as pa
 
 from collinear_utils.errors import InputError
 
@@ -31,6 +32,10 @@ def looks_like_dates(text: pd.Series) -> bool:
     return _share(rf"(?i)(?:{_DATE})(?:,?[ T]\d{{1,2}}:\d\d.*)?", text) > 0.9
 
 
+def looks_like_durations(text: pd.Series) -> bool:
+    return _share(r"-?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?", text) == 1
+
+
 def _share(pattern: str, text: pd.Series) -> float:
     sample = [str(cell).strip() for cell in text.dropna().array[:100].tolist()]
     return sum(bool(re.fullmatch(pattern, cell)) for cell in sample) / max(len(sample), 1)
@@ -41,7 +46,7 @@ def as_times(name: str, text: pd.Series, order: str | None = None) -> pd.Series 
     with suppress(ValueError):  # `parse_dates` says why, if the column is ever used
         if looks_like_dates(text):
             return parse_dates(name, text, order)
-        if _share(r"-?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?", text) == 1:
+        if looks_like_durations(text):
             return pd.to_timedelta(text)
     return None
 
@@ -50,6 +55,10 @@ def parse_dates(name: str, cells: pd.Series, order: str | None = None) -> pd.Ser
     """Timestamps without a zone. `order` is "dmy" or "mdy", unless the cells show which."""
     if cells.dtype.kind != "M":
         text = (cells.astype("Int64") if cells.dtype.kind == "f" else cells).astype("str")
+        with suppress(pa.ArrowInvalid):  # Arrow reads ISO dates, and much faster
+            for part in (text.iloc[:100], text):  # a cast is slow to fail
+                dates = pa.array(part).cast(pa.timestamp("us"))
+            return pd.Series(dates.to_numpy(zero_copy_only=False), cells.index)
         spelt = text.dropna().drop_duplicates()
         iso = _year_first(name, spelt.str.strip(), order)
         for pattern, replacement in _REWRITES:

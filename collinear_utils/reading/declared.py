@@ -60,7 +60,7 @@ def read_statistical(path: Path, options: ReadOptions, account: Account) -> pd.D
             account.notes.append(Note("nominal", name))
         else:
             table[name] = codes.where(text.notna())
-            account.written[name] = text.set_axis(text.index + 1)
+            account.written[name] = levels
             silent = tuple(own for own in levels.values() if re.search(_NO_ANSWER, own))
             account.notes.append(Note("no answer" if silent else "scale", name, silent))
     return pd.DataFrame(table).replace("", None)  # these formats have no other gap for text

@@ -1,118 +1,112 @@
 """Finds the table in a grid of cells: its header, and the lines that are not data."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collinear_utils.arrays import Flags
+from collinear_utils.arrays import Ints
 from collinear_utils.errors import InputError
-from collinear_utils.reading.account import Account, Note
-from collinear_utils.reading.names import listed
-from collinear_utils.reading.numbers import GAPS, is_number
+from collinear_utils.reading.arrow import EDGE, flattened, stripped, taken
+from collinear_utils.reading.grid import Grid
+from collinear_utils.reading.numbers import GAPS, are_numbers, is_number
 from collinear_utils.reading.options import ReadOptions
 
-EDGE = 100  # the header is among the first so many lines, and footnotes among the last
 UNNAMED = "Unnamed: "
-_BLANKS = " \t\r\n\x0b\x0c\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
+_DASHES = pa.array(["-", "--", "---", "\u2013", "\u2014"])
+Names = list[str | None]
 
 
-def find_table(grid: pd.DataFrame, options: ReadOptions, account: Account) -> pd.DataFrame:
-    """The rows of data, indexed by line, under their names; NaN where a cell is empty.
+class _Sample:
+    """What some rows of a grid hold, as flags of shape (rows, columns)."""
 
-    If the account has a header already, the grid's columns bear its names.
-    """
-    grid = without_skipped(grid, options, account)
-    names = pd.Series(grid.columns if account.header else [f"x{j + 1}" for j in grid])
-    lengths = grid.shape[1] - _per_row(grid.select_dtypes("str").isna())
-    grid = trimmed(grid)
-    grid = account.without(grid, _per_row(grid.notna()) == 0, "empty")
-    if grid.empty:
+    def __init__(self, grid: Grid, rows: Ints) -> None:
+        text, shape = flattened(taken(grid.cells, rows)), (-1, len(rows))
+        self.filled = np.array(text.is_valid()).reshape(shape).T
+        self.gaps = np.array(pc.is_in(text, pa.array(GAPS))).reshape(shape).T
+        self.dashes = np.array(pc.is_in(text, _DASHES)).reshape(shape).T
+        self.numbers = are_numbers(text).reshape(shape).T
+        self.words = self.filled & ~self.gaps & ~self.numbers
+
+
+def find_table(grid: Grid, options: ReadOptions) -> None:
+    """Leaves the grid with its rows of data, and its columns under their names."""
+    blank = dict.fromkeys(range(grid.cells.num_columns), "")
+    lone = _rows_like(grid, grid.rows, blank, but_for=1)
+    grid.leave_out(_rows_like(grid, lone, blank), "empty")
+    if not grid.kept.any():
         raise InputError("The file is empty.")
-    width = grid.shape[1]
-    if not account.header and options["header"] != 0:
-        if (line := options["header"] or header_line(grid.head(EDGE))) not in grid.index:
+    names: Names = [f"x{j + 1}" for j in blank]
+    width = len(names)
+    if options["header"] != 0:
+        line = options["header"] or int(grid.lines[_header_row(grid)])
+        if line not in grid.lines[grid.kept]:
             raise InputError(f"Line {line!r} is empty or not there, so it cannot be the header.")
-        account.header, names, width = line, grid.loc[line].astype("str"), lengths[line]
-        grid = account.without(grid, grid.index < line, "above the header").iloc[1:]
-    if len(grid) and not options["keep_rows"]:
-        grid = _without_notes(grid, names, lengths, account)
-    if grid.empty:
+        row = int(np.searchsorted(grid.lines, line))
+        grid.leave_out(np.arange(row), "above the header")
+        grid.account.header, grid.kept[row] = line, False
+        names, width = _cells(grid, row), grid.lengths[row]
+    if not options["keep_rows"]:
+        _leave_out_repeats(grid, names)
+        if grid.kept.any() and sum(map(bool, names)) > 1:
+            _leave_out_notes(grid, lone)
+    if not grid.kept.any():
         raise InputError("The file has no rows of data under a header.")
-    names = _aligned(names, grid, width)
-    used = [j for j, name in enumerate(names) if pd.notna(name) or grid[j].notna().any()]
-    names = pd.Series([n if pd.notna(n) else f"{UNNAMED}{j}" for j, n in enumerate(names[used])])
-    if (shared := names.duplicated(keep=False)).any():
-        names[shared] += " (" + (names.groupby(names).cumcount() + 1).astype("str") + ")"
-        account.notes.append(Note("renamed", None, tuple(names[shared])))
-    return grid[used].set_axis(names.tolist(), axis=1)
+    _name_columns(grid, _aligned(grid, names, width))
+    _check_split(grid, options["delimiter"])
 
 
-def without_skipped(grid: pd.DataFrame, options: ReadOptions, account: Account) -> pd.DataFrame:
-    for span in listed(options["skip"]):
-        if not (ends := re.fullmatch(r"(\d+)(?:-(\d+))?", span)):
-            raise InputError(f"Write lines to skip as 2 or 30-35, not {span!r}.")
-        skipped = (grid.index >= int(ends[1])) & (grid.index <= int(ends[2] or ends[1]))
-        grid = account.without(grid, skipped, "skipped as asked")
-    return grid
+def _cells(grid: Grid, row: int) -> Names:
+    return list(flattened(grid.cells[row : row + 1]).to_pylist())
 
 
-def _per_row(flags: pd.DataFrame) -> pd.Series:
-    return pd.Series(flags.to_numpy(bool).sum(axis=1, dtype=np.int16), flags.index)
-
-
-def trimmed(grid: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame({j: _trimmed(c) for j, (_, c) in enumerate(grid.items())}, copy=False)
-
-
-def _trimmed(cells: pd.Series) -> pd.Series:
-    if cells.dtype.kind == "f":
-        return cells
-    if cells.dtype == object:
-        values = [c.strip(_BLANKS) or None if isinstance(c, str) else c for c in cells]
-        return pd.Series(values, cells.index, object)
-    text = pc.utf8_trim(pa.array(cells), _BLANKS)
-    return pd.Series(pc.if_else(pc.equal(text, ""), None, text), cells.index, dtype="str")
-
-
-def _kinds(rows: pd.DataFrame) -> tuple[Flags, Flags]:
-    """(rows, columns) which cells are numbers, and which are words."""
-    text = pd.Series(rows.to_numpy(object).ravel(), dtype="str")
-    numbers = is_number(text).to_numpy()
-    words = ~numbers & (text.notna() & ~text.isin(GAPS)).to_numpy()
-    return numbers.reshape(rows.shape), words.reshape(rows.shape)
-
-
-def header_line(head: pd.DataFrame) -> int:
-    """The first line above the data that names every column, or else the fullest."""
-    head = head.dropna(how="all")
-    filled = head.notna().to_numpy()
-    counts = filled.sum(axis=1)
-    wide = 2 * counts > np.quantile(counts, 0.8, method="higher")
-    wide[1:] |= wide[:-1].cumsum() > 0  # only a title is passed over for being narrow
-    wide |= (counts == 1) & ~filled[:, 0] & (filled.shape[1] == 2)  # a blank corner
-    head, filled = head[wide], filled[wide]
-    numbers, words = _kinds(head)
-    numeric = numbers.sum(axis=0) > words[1:].sum(axis=0)
-    like_data = 2 * numbers[:, numeric].sum(axis=1) > (numbers | words)[:, numeric].sum(axis=1)
-    # A short line of words and numbers, as "Exported,2024", is still part of the title.
-    like_data &= 2 * filled.sum(axis=1) > filled.shape[1] * words[:, ~numeric].any(axis=1)
-    body = np.flatnonzero(2 * filled.sum(axis=0) > len(head))
-    above = range(int(np.argmax(like_data)) or 1)
-    naming = [
-        i for i in above if filled[i, body[1:]].all() and head.iloc[i][numeric].dropna().is_unique
-    ]
-    naming.sort(key=lambda i: str(head.iloc[i, 0]).startswith("# "))  # a comment comes last
-    at = naming[0] if naming else max(above, key=lambda i: filled[i].sum())
-    if like_data[at] and not words[at, numeric].any() and not _is_axis(head.iloc[at][numeric]):
-        raise InputError(
-            f"Line {head.index[at]} ({', '.join(map(str, head.iloc[at].dropna()[:5]))}) looks like "
-            f"data. If it names the columns, say --header {head.index[at]}; if no line does, say "
-            "--header 0, and they are x1, x2 and so on."
+def _rows_like(grid: Grid, rows: Ints, cells: dict[int, str], but_for: int = 0) -> Ints:
+    """Those of the rows that have these cells, by column. Most rows drop out at once."""
+    misses = np.zeros(len(rows), np.int8)
+    for j, cell in cells.items():
+        if not len(rows):
+            break
+        misses += np.array(
+            pc.not_equal(stripped(taken(grid.cells[j], rows)), cell).fill_null(bool(cell))
         )
-    return int(head.index[at])
+        rows, misses = rows[misses <= but_for], misses[misses <= but_for]
+    return rows
+
+
+def _header_row(grid: Grid) -> int:
+    """The first row above the data that names every column, or else the fullest."""
+    rows = grid.rows[:EDGE]
+    head = _Sample(grid, rows)
+    counts, width = head.filled.sum(axis=1), head.filled.shape[1]
+    wide = 2 * counts > np.quantile(counts, 0.8, method="higher")
+    blank_corner = ~head.filled[:, 0] & (width == 2)
+    top = np.argmax(wide | blank_corner)  # narrow lines above it are a title
+    rows, counts = rows[top:], counts[top:]
+    filled, numbers, words = head.filled[top:], head.numbers[top:], head.words[top:]
+
+    numeric = numbers.sum(axis=0) > words[1:].sum(axis=0)
+    like_data = numbers[:, numeric].sum(axis=1) > words[:, numeric].sum(axis=1)
+    # A short line of words and numbers, as "Exported,2024", is still part of the title.
+    like_data &= (2 * counts > width) | ~words[:, ~numeric].any(axis=1)
+    above = range(int(np.argmax(like_data)) or 1)
+    needs_name = np.flatnonzero(2 * filled.sum(axis=0) > len(rows))[1:]  # a corner may be blank
+
+    def over_numbers(i: int) -> pd.Series:
+        return pd.Series(_cells(grid, rows[i]))[numeric].dropna()
+
+    naming = [i for i in above if filled[i, needs_name].all() and over_numbers(i).is_unique]
+    naming.sort(key=lambda i: str(grid.cells[0][rows[i]]).startswith("# "))  # comments go last
+    at = naming[0] if naming else int(np.argmax(counts[above]))
+    if like_data[at] and not words[at, numeric].any() and not _is_axis(over_numbers(at)):
+        line, cells = grid.lines[rows[at]], [*filter(None, _cells(grid, rows[at]))]
+        raise InputError(
+            f"Line {line} ({', '.join(cells[:5])}) looks like data. If it names the columns, say "
+            f"--header {line}; if no line does, say --header 0, and they are x1, x2 and so on."
+        )
+    return int(rows[at])
 
 
 def _is_axis(cells: pd.Series) -> bool:
@@ -123,48 +117,94 @@ def _is_axis(cells: pd.Series) -> bool:
     return bool(years or (len(steps) > 1 and (abs(steps / steps.iloc[0] - 1) < 0.1).all()))
 
 
-def _without_notes(
-    grid: pd.DataFrame, names: pd.Series, lengths: pd.Series, account: Account
-) -> pd.DataFrame:
-    """Less repeats of the header, and lines of words where the table has numbers."""
-    again, named = grid, names.dropna()
-    if len(named) > 2 and not is_number(grid[0].head(EDGE).astype("str")).any():
-        named = named.drop(0, errors="ignore")  # a second block may head its labels otherwise
-    for j, name in named.items():
-        again = again[again[j] == name] if len(again) else again
-    if len(again) and not is_number(named).all():
-        grid = account.without(grid, grid.index.isin(again.index), "the header again")
-    counts = _per_row(grid.notna()).to_numpy()
-    position = np.arange(len(grid))
-    examined = (position < EDGE) | (position >= len(grid) - EDGE) | (counts == 1)
-    rows, counts = grid.iloc[np.flatnonzero(examined)], counts[examined]
-    numbers, words = _kinds(rows)
-    numeric = numbers.sum(axis=0) > words.sum(axis=0)
-    valued, misplaced = numbers[:, numeric].sum(axis=1) > 0, words[:, numeric].sum(axis=1)
-    if not valued.any() or names.count() < 2:
-        return grid
-    # Only lines with no value can go: those above the first value, below the last, or of one word.
+def _leave_out_repeats(grid: Grid, names: Names) -> None:
+    named, rows = {j: name for j, name in enumerate(names) if name}, grid.rows
+    if len(named) > 2 and not are_numbers(taken(grid.cells[0], rows[:EDGE])).any():
+        named.pop(0, None)  # a second block may head its labels otherwise
+    if not all(map(is_number, named.values())):
+        grid.leave_out(_rows_like(grid, rows, named), "the header again")
+
+
+def _leave_out_notes(grid: Grid, lone: Ints) -> None:
+    """Only a row with no value can go: above the first value, below the last, or of one cell."""
+    rows = grid.rows
+    rows = np.unique([*rows[:EDGE], *rows[-EDGE:], *lone[grid.kept[lone]]])
+    sample, lengths = _Sample(grid, rows), grid.lengths[rows]
+    numeric = sample.numbers.sum(axis=0) > sample.words.sum(axis=0)
+    valued = sample.numbers[:, numeric].sum(axis=1) > 0
+    if not valued.any():
+        return
     before, after = valued.cumsum() == 0, valued[::-1].cumsum()[::-1] == 0
-    detached = (after & np.isin(rows.index - 1, account.left_out.get("empty", []))).cumsum() > 0
-    uneven = ~np.isin(lengths[rows.index], lengths[rows.index[valued]])
-    units = before & (2 * misplaced >= np.maximum(numeric.sum(), 3))
-    lone = (counts == 1) & ~valued & ((misplaced > 0) | uneven)
-    notes = lone | (after & (detached | uneven) & ~rows.isin(GAPS).any(axis=1).to_numpy())
-    for found, why in [(units, "units or a further header"), (notes & ~units, "a note")]:
-        if found.any():
-            grid = account.without(grid, grid.index.isin(rows.index[found]), why)
-    return grid
+    misplaced = sample.words[:, numeric].sum(axis=1)
+    # A dash means "no unit", except in a row that has just a label besides.
+    just_label = (misplaced == 0) & sample.words.any(axis=1)
+    like_units = (sample.words | sample.dashes)[:, numeric].sum(axis=1)
+    units = before & ~just_label & (2 * like_units >= max(numeric.sum(), 3))
+    grid.leave_out(rows[units], "units or a further header")
+
+    uneven = ~np.isin(lengths, lengths[valued])
+    remarks = np.isin(rows, lone) & ~valued & ((misplaced > 0) | uneven)
+    under_blank = np.isin(grid.lines[rows] - 1, grid.account.left_out.get("empty", []))
+    detached = (after & under_blank).cumsum() > 0
+    footnotes = after & (detached | uneven) & ~sample.gaps.any(axis=1)
+    grid.leave_out(rows[remarks | footnotes], "a note")
 
 
-def _aligned(names: pd.Series, rows: pd.DataFrame, width: int) -> pd.Series:
+def _aligned(grid: Grid, names: Names, width: int) -> Names:
     """The names, moved over R's row names; a row that runs past them is refused."""
-    past = _per_row(rows.iloc[:, width:].notna()) > 0
-    if not past.any():
+    if width == len(names):
         return names
-    counted = pd.to_numeric(rows[0], errors="coerce").dropna().is_monotonic_increasing
-    if 1 < width == len(names) - 1 and past.mean() > 0.5 and rows[0].is_unique and counted:
-        return names.shift()
+    rows = grid.rows
+    past = np.setdiff1d(rows, _rows_like(grid, rows, dict.fromkeys(range(width, len(names)), "")))
+    if not len(past):
+        return names
+    first = taken(grid.cells[0], rows).to_pandas()
+    counted = pd.to_numeric(first, errors="coerce").dropna().is_monotonic_increasing
+    if 1 < width == len(names) - 1 and 2 * len(past) > len(rows) and first.is_unique and counted:
+        return [None, *names[:-1]]
     raise InputError(
-        f"Line {past.idxmax()} has more cells than the header's {width}. A cell that contains the "
-        "delimiter needs quotes. Otherwise give --delimiter, --header or --skip."
+        f"Line {grid.lines[past[0]]} has more cells than the header's {width}. A cell that "
+        "contains the delimiter needs quotes. Otherwise give --delimiter, --header or --skip."
     )
+
+
+def _name_columns(grid: Grid, names: Names) -> None:
+    """A column with neither a name nor a cell goes, and columns that share a name are numbered."""
+    rows = grid.rows
+    used = [
+        j
+        for j, name in enumerate(names)
+        if name or len(_rows_like(grid, rows, {j: ""})) < len(rows)
+    ]
+    given = [names[j] or f"{UNNAMED}{i}" for i, j in enumerate(used)]
+    counts = Counter(given)
+    distinct = [
+        f"{name} ({given[: i + 1].count(name)})" if counts[name] > 1 else name
+        for i, name in enumerate(given)
+    ]
+    grid.account.note("renamed", None, [name for name in distinct if name not in counts])
+    grid.cells = grid.cells.select(used).rename_columns(distinct)
+
+
+def _check_split(grid: Grid, delimiter: str | None) -> None:
+    """Refuses lines that were plainly not split where their columns are."""
+    lines, lengths, names = grid.lines[grid.kept], grid.lengths[grid.kept], grid.cells.column_names
+    if len(names) == 1 and len(re.findall(r"[,;|\t]|  +", names[0])) > 1:
+        raise InputError(
+            f"The lines do not split into columns: {names[0][:60]!r} is one cell. Remove any "
+            "quotes around whole lines, give --delimiter, or save the table as CSV."
+        )
+    if delimiter == " " and lengths.min() < lengths.max():
+        raise InputError(
+            f"Line {lines[lengths.argmin()]} has fewer cells than line {lines[lengths.argmax()]}, "
+            "and spaces do not show which are missing. Write NA in each gap, put quotes around "
+            "labels that have spaces, or leave lines out with --skip."
+        )
+
+
+def note_rows_apart(grid: Grid) -> None:
+    """A few rows under the table's first empty line may be workings, but nothing proves it."""
+    lines = grid.lines[grid.kept]
+    breaks = [line for line in grid.account.left_out.get("empty", []) if line > lines[0]]
+    if breaks and 0 < len(below := lines[lines > breaks[0]]) < len(lines) / 4:
+        grid.account.note("apart", None, [str(below[0])])

@@ -11,9 +11,11 @@ from collinear_utils.limits import check_bytes, check_shape
 from collinear_utils.options import completed, with_options
 from collinear_utils.reading import declared
 from collinear_utils.reading.account import Account
+from collinear_utils.reading.arrow import taken
 from collinear_utils.reading.cells import type_cells
 from collinear_utils.reading.frames import settled, with_text_names
-from collinear_utils.reading.layout import find_table, without_skipped
+from collinear_utils.reading.grid import Grid, grid_of
+from collinear_utils.reading.layout import find_table, note_rows_apart
 from collinear_utils.reading.names import find_columns, listed
 from collinear_utils.reading.numbers import decimal_mark, parse_numbers
 from collinear_utils.reading.options import GAP_LEVEL, ReadOptions
@@ -47,37 +49,28 @@ def read_table(path: Any, **options: Unpack[ReadOptions]) -> pd.DataFrame:
     if file and not file.exists():
         raise InputError(f"There is no file {str(path)!r}.")
     try:
-        cells, is_grid = _load(file, options, account) if file else (with_text_names(path), False)
+        grid = _load(file or path, options, account)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # each library has error types of its own
-        raise InputError(f"{file and file.name} could not be read: {str(error).strip()}") from error
-    check_shape(*cells.shape)
-    if not is_grid:
-        levels = [name for name in cells.index.names if name is not None and name not in cells]
-        cells = with_text_names(cells.reset_index(levels))
-        account.lines, cells = len(cells), cells.set_axis(range(1, len(cells) + 1))
-        cells = without_skipped(cells, options, account)
-
-    def typed(rows: pd.DataFrame) -> pd.DataFrame:
-        account.notes = notes.copy()
-        return _amended(type_cells(rows, options, account) if is_grid else rows, options)
-
-    notes = account.notes
-    table = typed(cells)
+        cause = str(error).strip()
+        if "field limit" in cause or "straddling" in cause:
+            cause = "a cell never ends. Close its quote, or give --literal-quotes."
+        raise InputError(f"{file and file.name} could not be read: {cause}") from error
+    notes = account.notes.copy()
+    table = _typed(grid, options)
     if not options["keep_rows"]:
-        summaries, unproven = summary_rows(table, cells.index)
+        summaries, unproven = summary_rows(table, grid.lines[grid.kept])
         if summaries.any():  # their labels may have stood among numbers
-            table = typed(account.without(cells, summaries, "a total or other summary"))
+            grid.leave_out(grid.rows[summaries], "a total or other summary")
+            account.notes = notes
+            table = _typed(grid, options)
         account.notes += unproven
-    levelled = find_columns(options["gap_level"], list(table))
-    account.written = {
-        name: text.loc[table.index].reset_index(drop=True)
-        for name, text in account.written.items()
-        if name not in levelled
-    }
-    account.typed, account.rows = table.reset_index(drop=True), len(table)
-    table = account.typed.copy(deep=False)
+        note_rows_apart(grid)
+    for name in find_columns(options["gap_level"], table.columns.tolist()):
+        account.written.pop(name, None)
+    account.typed, account.rows = table, len(table)
+    table = table.copy(deep=False)
     table.attrs = {"reading": account, "notes": [note.sentence() for note in account.notes[:20]]}
     if file:
         arguments = [repr(file.name), *(f"{name}={value!r}" for name, value in given.items())]
@@ -85,35 +78,49 @@ def read_table(path: Any, **options: Unpack[ReadOptions]) -> pd.DataFrame:
     return table
 
 
-def _load(file: Path, options: ReadOptions, account: Account) -> tuple[pd.DataFrame, bool]:
-    """The rows, and whether their cells have yet to be typed."""
-    suffix = file.suffix.lower()
-    if suffix in declared.ARROW or file.is_dir():
-        return declared.read_arrow(file), False
-    check_bytes(file.name, file.stat().st_size)
-    if suffix in declared.STATISTICAL:
-        return declared.read_statistical(file, options, account), False
-    if suffix in WORKBOOKS:
-        grid = read_workbook(file, options["sheet"], account)
+def _load(source: Any, options: ReadOptions, account: Account) -> Grid:
+    """The rows of data under their names."""
+    if not isinstance(source, Path):
+        grid = grid_of(_flat(with_text_names(source)), account)
+    elif (suffix := source.suffix.lower()) in declared.ARROW or source.is_dir():
+        grid = grid_of(_flat(declared.read_arrow(source)), account)
     else:
-        grid = read_text(file, options, account)
-    grid = find_table(grid, options, account)
-    options["decimal"] = options["decimal"] or decimal_mark(grid, options["delimiter"])
-    return grid, True
+        check_bytes(source.name, source.stat().st_size)
+        if suffix in declared.STATISTICAL:
+            grid = grid_of(declared.read_statistical(source, options, account), account)
+        else:
+            grid = (read_workbook if suffix in WORKBOOKS else read_text)(source, options, account)
+    grid.skip(listed(options["skip"]))
+    if not isinstance(grid.cells, pd.DataFrame):
+        find_table(grid, options)
+    check_shape(int(grid.kept.sum()), grid.cells.shape[1])
+    return grid
 
 
-def _amended(table: pd.DataFrame, options: ReadOptions) -> pd.DataFrame:
-    """The options that hold in every format."""
-    numeric, missing = find_columns(options["numeric"], list(table)), listed(options["missing"])
-    table, decimal = table.copy(deep=False), options["decimal"] or "."
-    codes = parse_numbers(pd.Series(missing, dtype="str"), decimal)[0].dropna() if missing else []
-    for name, dtype in table.dtypes.items():
-        if name in numeric and dtype.kind == "O":
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    """With a named index as columns."""
+    levels = [name for name in table.index.names if name is not None and name not in table]
+    return with_text_names(table.reset_index(levels))
+
+
+def _typed(grid: Grid, options: ReadOptions) -> pd.DataFrame:
+    """The grid's rows with their types, and the options that hold in every format."""
+    cells = taken(grid.cells, grid.rows)
+    if isinstance(cells, pd.DataFrame):
+        table = cells.reset_index(drop=True)
+    else:
+        options["decimal"] = options["decimal"] or decimal_mark(cells, options["delimiter"])
+        table = type_cells(cells, options, grid.account)
+    names, decimal = table.columns.tolist(), options["decimal"] or "."
+    numeric, missing = find_columns(options["numeric"], names), listed(options["missing"])
+    for name in numeric:
+        if table[name].dtype.kind == "O":
             table[name] = parse_numbers(table[name], decimal)[0]
-        if missing:
-            table[name] = table[name].mask(table[name].isin([*missing, *codes]))
+    if missing:
+        codes = parse_numbers(pd.Series(missing), decimal)[0].dropna()
+        table = table.mask(table.isin([*missing, *codes]))
     table = settled(table, numeric, options["dates"])
-    for name in find_columns(options["gap_level"], list(table)):
+    for name in find_columns(options["gap_level"], names):
         labels = table[name].convert_dtypes().astype("category").cat.rename_categories(str)
         every = labels.cat.categories.union([GAP_LEVEL], sort=False)
         table[name] = labels.cat.set_categories(every).fillna(GAP_LEVEL)

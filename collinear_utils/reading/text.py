@@ -1,38 +1,61 @@
-"""Delimited text as a grid: indexed by line, "" where a cell is empty, NaN past a line's end."""
+"""Delimited text as a grid."""
 
 import csv
 import io
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 from statistics import mode
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.io.common import get_handle
 from pyarrow import csv as arrow_csv
 
+from collinear_utils.arrays import Ints
 from collinear_utils.errors import InputError
 from collinear_utils.limits import MAX_FILE_BYTES, check_bytes, check_shape
 from collinear_utils.reading.account import Account
-from collinear_utils.reading.layout import EDGE, header_line, trimmed
+from collinear_utils.reading.arrow import EDGE, TEXT
+from collinear_utils.reading.grid import Grid
 from collinear_utils.reading.options import ReadOptions
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+BLOCK = 2**21  # bytes that Arrow parses at a time, and so the longest row
 
 
-def read_text(path: Path, options: ReadOptions, account: Account) -> pd.DataFrame:
+def read_text(path: Path, options: ReadOptions, account: Account) -> Grid:
     """The grid. The delimiter that was used is left in `options`."""
+    raw = _utf8(path, options["encoding"])
+    delimiter = (options["delimiter"] or _delimiter(raw)).replace("\\t", "\t")
+    options["delimiter"] = delimiter
+    quoted = b'"' in raw and not options["literal_quotes"]
+    padded = quoted and b" " in raw and f'{delimiter} "'.encode() in raw
+    if padded or delimiter == " " or not delimiter.isascii():  # which Arrow cannot split
+        cells, lengths = _split(_plain_csv(raw, delimiter, quoted), ",", quoted=True)
+    else:
+        cells, lengths = _split(raw, delimiter, quoted)
+    spans = np.ones(len(cells), int)
+    if quoted and _count_lines(raw) != len(cells):
+        for column in cells.columns:
+            spans += pc.count_substring_regex(column, r"\r\n?|\n").fill_null(0).to_numpy()
+    grid = Grid(cells, spans.cumsum() - spans + 1, lengths, account)
+    account.lines = int(spans.sum())
+    if account.lines > len(cells):
+        _account_for_long_cells(grid, spans, list(_lines(raw)), delimiter)
+    return grid
+
+
+def _utf8(path: Path, encoding: str | None) -> bytes:
     with get_handle(path, "rb", compression="infer", is_text=False) as file:
-        raw = file.handle.read(MAX_FILE_BYTES + 1)
+        raw: bytes = file.handle.read(MAX_FILE_BYTES + 1 if file.compression["method"] else -1)
     check_bytes(path.name, len(raw))
-    if options["encoding"]:
-        raw = raw.decode(options["encoding"]).encode()
+    if encoding:
+        raw = raw.decode(encoding).encode()
     elif not raw.isascii() or b"\0" in raw[:100]:
         from charset_normalizer import from_bytes
 
@@ -40,91 +63,101 @@ def read_text(path: Path, options: ReadOptions, account: Account) -> pd.DataFram
             raise InputError(f"{path.name} is not text in a known encoding; give --encoding.")
         raw = str(guess).encode()
     raw = raw.removeprefix(BOM_UTF8).replace(b"\0", b"")
-    stream = io.TextIOWrapper(io.BytesIO(raw), "utf-8")
-    head = list(islice(stream, EDGE + 1))
-    options["delimiter"] = (options["delimiter"] or _delimiter(head[:30])).replace("\\t", "\t")
-    if len(head) > EDGE:
-        account.lines = int(np.count_nonzero(np.frombuffer(raw, np.uint8)[:-1] == ord("\n"))) + 1
-        check_shape(account.lines - 1, head[0].count(options["delimiter"] or ",") + 1)
-        if (body := _even_body(raw, head, options, account)) is not None:
-            return body
-    lines = [*head, *stream]
-    account.lines = len(lines)
-    return _grid(lines, options, account)
+    if not raw or raw.isspace():
+        raise InputError("The file is empty.")
+    return raw
 
 
-def _delimiter(head: list[str]) -> str:
+def _lines(raw: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(raw), "utf-8")
+
+
+def _delimiter(raw: bytes) -> str:
     import clevercsv
 
-    dialect = clevercsv.Sniffer().sniff("".join(head)[:20_000], delimiters=list(",;\t|"))
+    head = _lines(raw).readlines(10_000)[:30]
+    dialect = clevercsv.Sniffer().sniff("".join(head), delimiters=list(",;\t|"))
     found = dialect and dialect.delimiter
+    if found and found != "\t":
+        return str(found)
     words = [len(re.findall(r'".*?"|\S+', line)) for line in head if line.strip()] or [0]
     even = words.count(mode(words)) > 0.6 * len(words) and re.search(r"\s\W?\d", "".join(head))
-    stray_tabs = found == "\t" and "\t" not in head[0] and words[0] == mode(words)
+    stray_tabs = "\t" not in head[0] and words[0] == mode(words)
     return " " if even and (stray_tabs or not found) else found or ","
 
 
-def _even_body(
-    raw: bytes, head: list[str], options: ReadOptions, account: Account
-) -> pd.DataFrame | None:
-    """The quick way: the lines below the header, if each is a row and all have one length."""
-    top, delimiter = trimmed(_grid(head, options, Account())), options["delimiter"]
-    padded = delimiter == " " or (b'"' in raw and f'{delimiter} "'.encode() in raw)
-    if padded or options["literal_quotes"] or options["skip"] or options["header"] is not None:
-        return None
-    line = header_line(top)
-    sample = top.loc[line + 1 :].to_numpy(object, na_value="").T
-    names, text = [str(j) for j in top], pa.large_string()
-    typed = [pa.float64() if _is_measured(cells, options) else text for cells in sample]
-    for types in (typed, [text] * len(names)):  # a word may stand among the later numbers
-        with suppress(pa.ArrowInvalid):
-            body: pd.DataFrame = arrow_csv.read_csv(
-                pa.py_buffer(raw),
-                arrow_csv.ReadOptions(column_names=names, skip_rows=line),
-                arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-                arrow_csv.ConvertOptions(
-                    column_types=dict(zip(names, types, strict=True)), null_values=[""]
-                ),
-            ).to_pandas(split_blocks=True)
-            if (
-                len(body) != account.lines - line
-                or head[line - 1].count(str(delimiter)) < len(names) - 1
-            ):
-                return None
-            account.header = line
-            account.left_out |= {"above the header": [*range(1, line)]} if line > 1 else {}
-            return body.set_axis(top.loc[line], axis=1).set_axis(range(line + 1, account.lines + 1))
-    return None
+def _count_lines(raw: bytes) -> int:
+    blocks = np.array_split(np.frombuffer(raw, np.uint8)[:-1], len(raw) // BLOCK + 1)
+    return 1 + sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
-def _is_measured(cells: Iterable[str], options: ReadOptions) -> bool:
-    """Whether Arrow may type a column. Codes, such as 1.1 and 1.10, must keep their text."""
-    spelt = "\n".join(cells) + "\n"
-    plain = not re.search(r"[^-+.e\d\n]", spelt) and options["decimal"] != ","
-    pointed = re.search(r"\." if options["delimiter"] == "," else r"\.(\d\d?|\d{4,})\n", spelt)
-    padded = re.search(r"\.\d+0\n", spelt) and len({*map(len, re.findall(r"\.\d+", spelt))}) > 1
-    return bool(plain and pointed and not padded and 3 * len(set(cells)) > 2 * EDGE)
+def _rows(lines: Iterable[str], delimiter: str, quoted: bool) -> Iterator[list[str]]:
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True)
 
 
-def _grid(lines: list[str], options: ReadOptions, account: Account) -> pd.DataFrame:
-    delimiter = options["delimiter"] or ","
+def _plain_csv(raw: bytes, delimiter: str, quoted: bool) -> bytes:
+    """The same lines, with commas between their cells and no padding."""
+    lines: Iterable[str] = _lines(raw)
     if delimiter == " ":
-        lines = [line.replace("\t", " ").strip() + "\n" for line in lines]
-    quoting: Any = csv.QUOTE_NONE if options["literal_quotes"] else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)
-    rows: dict[int, list[str]] = {}
-    line = 1
-    for row in reader:
-        if swallowed := lines[line : reader.line_num]:
-            marks = lines[line - 1].count(delimiter)
-            full = sum(0 < marks == own.count(delimiter) for own in swallowed)
-            if 2 * full > len(swallowed) and marks >= len(next(iter(rows.values()), row)) - 1:
-                raise InputError(
-                    f"Line {line}, {lines[line - 1].strip()[:60]!r}, opens a quote that swallows "
-                    "the rows below it. Close it, or read quotes as text with --literal-quotes."
-                )
-            more = range(line + 1, reader.line_num + 1)
-            account.left_out.setdefault("the rest of a cell", []).extend(more)
-        rows[line], line = row, reader.line_num + 1
-    check_shape(len(rows) - 1, max(map(len, rows.values()), default=0))
-    return pd.DataFrame(dict(enumerate(zip_longest(*rows.values()))), list(rows), dtype="str")
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    out = io.StringIO()
+    csv.writer(out).writerows(_rows(lines, delimiter, quoted))
+    return out.getvalue().encode()
+
+
+def _split(raw: bytes, delimiter: str, quoted: bool) -> tuple[pa.Table, Ints]:
+    """The cells, and each row's length. Arrow takes the rows that have the usual length."""
+    width = mode(map(len, islice(filter(None, _rows(_lines(raw), delimiter, quoted)), EDGE)))
+    check_shape(_count_lines(raw) - 1, width)
+    others: dict[int, list[str]] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        others[row.number - 1] = next(_rows([row.text], delimiter, quoted))
+        return "skip"
+
+    names = [str(j) for j in range(width)]
+    parsing = arrow_csv.ParseOptions(
+        delimiter=delimiter,
+        quote_char=quoted and '"',
+        newlines_in_values=quoted,
+        ignore_empty_lines=False,
+    )
+    as_text = arrow_csv.ConvertOptions(
+        column_types=dict.fromkeys(names, TEXT),
+        null_values=[""],
+        strings_can_be_null=True,
+        check_utf8=False,
+    )
+    reading = arrow_csv.ReadOptions(column_names=names, block_size=BLOCK)
+    try:
+        cells = arrow_csv.read_csv(pa.py_buffer(raw), reading, parsing, as_text)
+    except pa.ArrowInvalid:  # only without threads does Arrow number the other rows
+        reading.use_threads, parsing.invalid_row_handler = False, set_aside
+        cells = arrow_csv.read_csv(pa.py_buffer(raw), reading, parsing, as_text)
+    lengths = np.full(len(cells) + len(others), width)
+    if not others:
+        return cells, lengths
+    lengths[list(others)] = [len(row) for row in others.values()]
+    check_shape(len(lengths) - 1, lengths.max())
+    columns = zip_longest(*others.values())
+    rest = pa.table({str(j): pa.array(column, TEXT) for j, column in enumerate(columns)})
+    usual = np.delete(np.arange(len(lengths)), list(others))
+    both = pa.concat_tables([cells, rest], promote_options="default")
+    return both.take(np.argsort(np.append(usual, list(others)), kind="stable")), lengths
+
+
+def _account_for_long_cells(grid: Grid, spans: Ints, lines: list[str], delimiter: str) -> None:
+    """A cell may run over several lines, but not over lines that are plainly rows."""
+    width = grid.lengths[0]
+    rest = grid.account.left_out["the rest of a cell"] = []
+    for line, span in zip(grid.lines[spans > 1], spans[spans > 1], strict=True):
+        first, *swallowed = lines[line - 1 : line - 1 + span]
+        marks = first.count(delimiter)
+        like_rows = sum(0 < marks == own.count(delimiter) for own in swallowed)
+        if 2 * like_rows > len(swallowed) and marks >= width - 1:
+            raise InputError(
+                f"Line {line}, {first.strip()[:60]!r}, opens a quote that swallows the rows "
+                "below it. Close it, or read quotes as text with --literal-quotes."
+            )
+        rest.extend(range(line + 1, line + span))

@@ -10,10 +10,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.api.types import infer_dtype
 
-from collinear_utils.arrays import Flags, Floats
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.errors import InputError
 from collinear_utils.reading.account import Note
+from collinear_utils.reading.arrow import distinct
 
 PROOF = 2e-3  # the greatest chance that an ordinary row would agree so well
 MOST_COLUMNS, MOST_NOMINEES = 20, 2_000
@@ -32,50 +36,67 @@ _STATISTICS: dict[str, Callable[..., Any]] = {
     "25%": partial(np.nanquantile, q=0.25),
     "75%": partial(np.nanquantile, q=0.75),
 }
-_ANY = re.compile(f"(?i)(?:{'|'.join(_STATISTICS)}):?")
+_ANY = f"(?i)^(?:{'|'.join(_STATISTICS)}):?$"
 
 
-def summary_rows(table: pd.DataFrame, lines: Sequence[int]) -> tuple[Flags, list[Note]]:
+def summary_rows(table: pd.DataFrame, lines: Sequence[int] | Ints) -> tuple[Flags, list[Note]]:
     """(rows,) true for proven summaries; and a note of rows that are only labelled as such."""
-    kinds = [dtype.kind for dtype in table.dtypes.tolist()]
-    numeric = [j for j, kind in enumerate(kinds) if kind in "fiu"][:MOST_COLUMNS]
-    values, n = table.take(numeric, axis=1).to_numpy(float), len(table)
-    labels: dict[int, str] = {}
-    blank = []
-    for cells in (table.iloc[:, j] for j, kind in enumerate(kinds) if kind == "O"):
-        if words := [
-            w for w in cells.unique().tolist() if isinstance(w, str) and w and _ANY.fullmatch(w)
-        ]:
-            hits = np.flatnonzero(cells.isin(words))[-MOST_NOMINEES:]
-            labels |= {int(i): cells.iloc[i] for i in hits}
-        blank.append(n > 4 and pd.isna(cells.array[-1]) is True)
-    if blank and all(blank):
-        labels[n - 1] = ""  # a last row without any label
+    kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], str)
+    numeric = np.flatnonzero(np.isin(kinds, [*"fiu"]))[:MOST_COLUMNS]
+    columns = [table.iloc[:, j].to_numpy(float) for j in numeric]
+    labels = _nominees([table.iloc[:, j] for j in np.flatnonzero(kinds == "O")])
+    found = np.zeros(len(table), bool)
     with warnings.catch_warnings(action="ignore"):  # of empty columns, and infinite values
-        found = _labelled(values, dict(sorted(labels.items()))) if labels else np.zeros(n, bool)
-        parts = values[~found] if found.any() else values
-        sums = parts.sum(axis=0)
-        sums[np.isnan(sums)] = np.nansum(parts[:, np.isnan(sums)], axis=0)
-        for end, rest in [(0, parts[1:]), (-1, parts[:-1])] if len(parts) > 4 else []:
-            row = parts[end]  # unlabelled, it must be the sum in most columns
-            if 2 * (abs(2 * row - sums) < abs(row) / 50).sum() > max(np.isfinite(row).sum(), 2):
-                found[np.flatnonzero(~found)[end]] = _chance(row, rest, np.nansum, rest) < PROOF**2
-        unproven = [row for row in sorted(labels) if labels[row] and not found[row]]
-        unproven *= len(unproven) <= 2  # more would be a level, such as "Average"
-        for row in unproven if len(parts) > 4 else []:
-            near = abs(2 * values[row] - sums) < abs(values[row]) / 3
-            if (
-                re.fullmatch(f"(?i){_TOTAL}", labels[row])
-                and 2 * near.sum() > np.isfinite(values[row]).sum()
-            ):
-                raise InputError(
-                    f"The row {labels[row]!r} is near the sum of the others, but is not their sum. "
-                    f"Leave it out with --skip {lines[row]}, or keep it with --keep-rows "
-                    "(read_table's options, which takes a DataFrame too)."
-                )
-    return found, [Note("unproven", None, tuple(str(lines[row]) for row in unproven))] * bool(
-        unproven
-    )
+        if labels and columns:
+            found = _labelled(np.transpose(columns), labels)
+        rest = np.flatnonzero(~found)
+        unproven = [row for row in labels if labels[row] and not found[row]]
+        if len(unproven) > 2:  # so many make a level, such as "Average"
+            unproven = []
+        if len(rest) > 4:
+            sums = np.array([_sum(column) - _sum(column[found]) for column in columns])
+            for row in rest[[0, -1]]:  # with no label, it must be the sum in most columns
+                if _is_near_sum([column[row] for column in columns], sums, 1 / 50, fewest=2):
+                    values = np.transpose(columns)
+                    parts = values[rest[rest != row]]
+                    found[row] = _chance(values[row], parts, np.nansum, parts) < PROOF**2
+            unproven = [row for row in unproven if not found[row]]
+            for row in unproven:
+                near = _is_near_sum([column[row] for column in columns], sums, 1 / 3, fewest=1)
+                if near and re.fullmatch(f"(?i){_TOTAL}", labels[row]):
+                    raise InputError(
+                        f"The row {labels[row]!r} is near the sum of the others, but is not their "
+                        f"sum. Leave it out with --skip {lines[row]}, or keep it with --keep-rows "
+                        "(read_table's options, which takes a DataFrame too)."
+                    )
+    cells = tuple(str(lines[row]) for row in unproven)
+    return found, [Note("unproven", None, cells)] if cells else []
+
+
+def _nominees(columns: list[pd.Series]) -> dict[int, str]:
+    """By row, the labels that name a summary; "" for a last row without any label."""
+    labels: dict[int, str] = {}
+    for cells in columns:
+        if infer_dtype(cells) == "bytes":
+            continue
+        text = cells.cat.categories if cells.dtype == "category" else cells
+        spellings = distinct(pa.array(text.astype("str")))
+        if words := spellings.filter(pc.match_substring_regex(spellings, _ANY)).to_pylist():
+            rows = np.flatnonzero(cells.isin([*filter(None, words)]))[-MOST_NOMINEES:]
+            labels |= {int(row): cells.iloc[row] for row in rows}
+    if columns and all(len(cells) > 4 and pd.isna(cells.array[-1]) is True for cells in columns):
+        labels[len(columns[0]) - 1] = ""
+    return dict(sorted(labels.items()))
+
+
+def _sum(values: Floats) -> float:
+    return float(np.nansum(values) if np.isnan(total := values.sum()) else total)
+
+
+def _is_near_sum(row: list[float], sums: Floats, share: float, fewest: int) -> bool:
+    """In most of its columns. The `sums` include the row itself."""
+    near = (abs(np.multiply(2, row) - sums) < share * np.abs(row)).sum()
+    return bool(near >= fewest and 2 * near > np.isfinite(row).sum())
 
 
 def _labelled(values: Floats, labels: dict[int, str]) -> Flags:
