@@ -1,9 +1,14 @@
 """Files as people save them give the clean file's values."""
 
+import odf.opendocument
+import odf.table
+import odf.text
+import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
 from helpers import ROOT
+from helpers import table as random_table
 
 import collinear_utils as cu
 
@@ -95,7 +100,7 @@ def test_text_variants(tmp_path, name):
 @pytest.mark.parametrize("suffix", ["xlsx", "ods"])
 def test_workbooks(tmp_path, suffix):
     path = tmp_path / f"book.{suffix}"
-    with pd.ExcelWriter(path) as book:
+    with pd.ExcelWriter(path, engine="odf" if suffix == "ods" else "openpyxl") as book:
         pd.DataFrame({"note": ["read me"]}).to_excel(book, sheet_name="About", index=False)
         typed = CLEAN.astype(object)
         typed.loc[0, "rate"] = "1,5"
@@ -108,7 +113,9 @@ def test_workbooks(tmp_path, suffix):
 
 
 def test_old_excel():
-    assert_clean(cu.read_table(ROOT / "tests/data/clean.xls"))
+    table = cu.read_table(ROOT / "tests/data/clean.xls")
+    assert_clean(table)
+    assert "shows 12% is read as 0.12" in table.attrs["notes"][0]
 
 
 @pytest.mark.parametrize("suffix", ["parquet", "sav", "dta", "xpt"])
@@ -291,3 +298,130 @@ def test_rare_genotypes_are_not_slips(tmp_path):
     genes = ["AA"] * 30 + ["Aa"] * 4 + ["aa", "untyped"]
     text = pd.DataFrame({"y": range(36), "gene": genes}).to_csv(index=False)
     assert read(tmp_path, text)["gene"].tolist() == genes
+
+
+def test_uneven_lines_keep_their_places_in_a_large_file(tmp_path):
+    rows = [f"{i},{i % 7}.5,{'padding' * 20}" for i in range(70_000)]  # several of Arrow's blocks
+    rows[10], rows[40_000] = '10,3.5,"two\nlines"', "40000,2.5"
+    rows[50_000:50_000] = ["", "Second half", "x,y,g"]
+    table = read(tmp_path, "\n".join(["Title", "x,y,g", *rows, "Source: us"]), skip="4-5")
+    assert table["x"].tolist() == [0, *range(3, 70_000)]
+    assert table["y"].equals(table["x"] % 7 + 0.5) and table["g"].isna().idxmax() == 39_998
+    assert table.attrs["reading"].left_out == {
+        "above the header": [1],
+        "skipped as asked": [4, 5],
+        "the rest of a cell": [14],
+        "empty": [50_004],
+        "the header again": [50_006],
+        "a note": [50_005, 70_007],
+    }
+
+
+def test_a_long_column_of_identifiers_is_tidied_and_can_name_a_total(tmp_path):
+    rows = [f" p{i} ,{i % 7},{i % 3}" for i in range(6300)]
+    table = read(tmp_path, "\n".join(["who,x,y", *rows, "Total,18900,6300"]))
+    assert table["who"].tolist() == [f"p{i}" for i in range(6300)]
+
+
+def test_a_delimiter_outside_ascii(tmp_path):
+    assert_clean(read(tmp_path, CSV.replace(",", "§"), delimiter="§"))
+
+
+@pytest.mark.parametrize("cell", ["3.2¹", "3.2*", "3½"])
+def test_a_mark_on_a_number_is_no_digit(tmp_path, cell):
+    with pytest.raises(cu.InputError, match="'rate' holds numbers, but row 3"):
+        cu.diagnose(read(tmp_path, CSV.replace("3.25", cell)), "price")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a  b  c\n1  2  3\n4     6\n7  8  9\n", "Line 3 has fewer cells"),
+        ("\n".join(f'"{line}"' for line in LINES), "do not split"),
+        ('x,g\n1,"a\n' + "3,b\n" * 50_000, "never ends"),
+    ],
+    ids=range(3),
+)
+def test_lines_that_cannot_be_split_are_refused(tmp_path, content, message):
+    with pytest.raises(cu.InputError, match=message):
+        read(tmp_path, content)
+
+
+def test_numbers_under_the_table_are_pointed_out(tmp_path):
+    table = read(tmp_path, CSV + "\n0.31,0.12,correlation\n")
+    assert len(table) == 7 and "line '9' stand apart" in table.attrs["notes"][0]
+    for harmless in (CSV.replace("\n", "\n\n"), CSV + "\n1001310.875,27.25,Total\n"):
+        assert not read(tmp_path, harmless).attrs["notes"]
+
+
+def test_one_cell_can_settle_the_decimal_mark(tmp_path):
+    text = "a;b\n" + "1.234;7\n" * 999 + "2.500;0,5\n"
+    assert read(tmp_path, text)["a"][0] == 1234
+
+
+@pytest.mark.parametrize("units", ["EUR,%,", "EUR,-,", "-,-,", "[-],[%],[-]", "(EUR),(-),"])
+def test_units_may_be_dashes(tmp_path, units):
+    assert_clean(read(tmp_path, "\n".join([LINES[0], units, *LINES[1:]])))
+
+
+@pytest.mark.parametrize("name", ["t.xlsx", "misnamed.xls"])
+def test_only_a_true_percent_format_scales_a_cell(tmp_path, name):
+    book = openpyxl.Workbook()
+    formats = ["0.0%", '0.0" %"', r"0.0\%", "0.0_%"]
+    for row in [[*"abcd"], [0.5] * 4, [0.25] * 4]:
+        book.active.append(row)
+    for row in book.active[2:3]:
+        for cell, form in zip(row, formats, strict=True):
+            cell.number_format = form
+    book.save(tmp_path / name)
+    assert cu.read_table(tmp_path / name).iloc[0].tolist() == [50, 0.5, 0.5, 0.5]
+
+
+def test_merged_cells_and_percentages_in_open_document(tmp_path):
+    def words(text, **more):
+        cell = odf.table.TableCell(valuetype="string", **more)
+        cell.addElement(odf.text.P(text=text))
+        return cell
+
+    def number(value, kind="float", **more):
+        return odf.table.TableCell(valuetype=kind, value=value, **more)
+
+    book, sheet = odf.opendocument.OpenDocumentSpreadsheet(), odf.table.Table(name="Data")
+    sheet.addElement(odf.table.TableRow(numberrowsrepeated=2))
+    sheet.lastChild.addElement(odf.table.TableCell())
+    for cells in [
+        map(words, ["site", "a", "b", "rate"]),
+        [words("Hill", numberrowsspanned=2), number(1), number(2), number(0.12, "percentage")],
+        [odf.table.CoveredTableCell(), number(4, numbercolumnsrepeated=2), number(1, "percentage")],
+        [words("Dale"), number(5), number(7), words("7.5%")],
+    ]:
+        sheet.addElement(odf.table.TableRow())
+        for cell in cells:
+            sheet.lastChild.addElement(cell)
+    book.spreadsheet.addElement(sheet)
+    book.save(tmp_path / "t.ods")
+    rows = cu.read_table(tmp_path / "t.ods").to_numpy().tolist()
+    assert rows == [["Hill", 1, 2, 12], ["Hill", 4, 4, 100], ["Dale", 5, 7, 7.5]]
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "used"),
+    [
+        ("Owner", ["Anna", "Tom", "Bronagh"], False),
+        ("Seen by", ["Priya", "José", "Kwame", "Sarah"], False),
+        ("Bearbeiter", ["Weber, Jürgen", "Roth, Sabine", "Aydin, Nur"], False),
+        ("col7", ["Ann Lee", "Bob Okafor", "Cy de Vries", "Di Wu"], False),
+        ("city", ["Charlotte", "Victoria", "St John", "San Jose", "Florence"], True),
+        ("bird", ["Robin", "Martin", "Jay", "Wren"], True),
+        ("apple", ["Granny Smith", "Pink Lady", "Jonathan", "Gala"], True),
+        ("month", ["April", "May", "June"], True),
+    ],
+)
+def test_people_are_known_by_their_given_names(tmp_path, name, labels, used):
+    data = random_table().assign(**{name: (labels * 20)[:60]})
+    assert (name in cu.diagnose(read(tmp_path, data.to_csv(index=False)), "y").vif) == used
+
+
+def test_a_spreadsheets_day_counts_are_dates():
+    data = random_table().assign(Day=range(45_000, 45_060), sales_per_day=range(30_060, 30_000, -1))
+    assert cu.diagnose(data, "y").design.left_out.columns == {"Day": "it holds dates"}

@@ -7,6 +7,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from collinear_utils.arrays import Floats
+from collinear_utils.design.given_names import are_people
 from collinear_utils.design.identifiers import is_identifier, may_identify
 from collinear_utils.errors import InputError
 from collinear_utils.reading.dates import looks_like_dates, parse_dates
@@ -15,7 +16,7 @@ from collinear_utils.reading.names import find_column as find_column
 from collinear_utils.reading.names import find_columns as find_columns
 from collinear_utils.reading.numbers import check_labels, is_number
 
-_DATE_NAME = re.compile(r"(?i:(^|[ ._-])date($|[ ._-]))|[a-z]Date$")
+_DATE_NAME = re.compile(r"(?i:(^|[ ._-])(date|datum|fecha)($|[ ._-])|^day$)|[a-z]Date$")
 
 
 def is_plain_number(dtype: object) -> bool:
@@ -52,7 +53,7 @@ def reason_to_set_aside(name: str, cells: pd.Series) -> str | None:
         return "it holds dates"
     if present.empty or cells.dtype.kind in "mcb":
         return None
-    if is_identifier(name, present):
+    if is_identifier(name, present) or (cells.dtype.kind == "O" and are_people(present)):
         return (
             "it is an identifier"
             if is_plain_number(cells.dtype)
@@ -65,7 +66,7 @@ def reason_to_set_aside(name: str, cells: pd.Series) -> str | None:
     distinct = labels.nunique()
     if distinct <= max(len(present) / 2, 5) and not distinct == len(present) > 2:
         return None
-    if kind == "string" and is_number(labels.iloc[:200]).mean() > 0.5:
+    if kind == "string" and labels.iloc[:200].map(is_number).mean() > 0.5:
         return None  # to be asked about
     wordy = labels.iloc[:200].str.count(" ").mean() >= 3
     return "it is free text" if wordy else "most of its labels differ, like an identifier's"
