@@ -1,0 +1,87 @@
+"""Times `read_table` beside `pandas.read_csv`, and checks that they read the same numbers.
+
+python -m benchmarks.reading          every file
+python -m benchmarks.reading wide     those whose name contains any of these words
+"""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import collinear_utils as cu
+
+ROWS, REPEATS = 200_000, 9
+
+
+def floats(rows: int = ROWS, columns: int = 20) -> pd.DataFrame:
+    return pd.DataFrame(np.random.default_rng(0).normal(50, 10, (rows, columns))).add_prefix("x")
+
+
+def mixed(rows: int = ROWS) -> pd.DataFrame:
+    rng = np.random.default_rng(1)
+    counts = {f"n{top}": rng.integers(0, top, rows) for top in (2, 100, 10**6)}
+    return (
+        floats(rows, 8)
+        .round(3)
+        .assign(
+            **counts,
+            region=rng.choice(["north", "south", "east"], rows),
+            shop=rng.choice([f"k{i}" for i in range(40)], rows),
+        )
+    )
+
+
+def text(table: pd.DataFrame, gap: str = "") -> str:
+    return table.to_csv(index=False, na_rep=gap)
+
+
+FILES: dict[str, Callable[[], str]] = {
+    "floats, 17 digits": lambda: text(floats()),
+    "floats, 2 decimals": lambda: text(floats().round(2)),
+    "whole numbers": lambda: text((floats() // 10).astype(int)),
+    "numbers and labels": lambda: text(mixed()),
+    "wide, 2,000 x 400": lambda: text(floats(2_000, 400)),
+    "empty cells": lambda: text(floats().round(2).mask(floats() > 65)),
+    "NA in every column": lambda: text(floats().round(2).mask(floats() > 65), "NA"),
+    "accented labels": lambda: text(mixed().replace("north", "Orléans")),
+    "identifiers and times": lambda: text(
+        mixed().assign(
+            id=[f"P{i:07}" for i in range(ROWS)], at=pd.date_range("2020", periods=ROWS, freq="min")
+        )
+    ),
+    "a footnote": lambda: text(floats().round(2)) + "Source: the survey\n",
+    "20,000 rows": lambda: text(mixed(20_000)),
+    "500 rows": lambda: text(mixed(500)),
+}
+
+
+def seconds(read: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    read()
+    return time.perf_counter() - start
+
+
+def main(words: list[str]) -> None:
+    print("| File | read_table, ms | pandas, ms | Ratio |\n|---|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        readers = [partial(cu.read_table, path), partial(pd.read_csv, path)]
+        for name, content in FILES.items():
+            if words and not any(word in name for word in words):
+                continue
+            path.write_text(content(), "utf-8")
+            table, peer = (read() for read in readers)
+            numbers = peer.select_dtypes("number")[: len(table)]
+            np.testing.assert_allclose(table[numbers.columns], numbers, rtol=1e-14)
+            ours, theirs = np.min([[*map(seconds, readers)] for _ in range(REPEATS)], axis=0)
+            print(f"| {name} | {1000 * ours:.0f} | {1000 * theirs:.0f} | {ours / theirs:.1f} |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
