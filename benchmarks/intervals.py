@@ -68,6 +68,10 @@ def repeats(rng: Rng, n: int) -> Sample:
     return clean(rng, n)[0].iloc[np.repeat(np.arange(n), 1 + rng.poisson(1.5, n))], {}
 
 
+def survey(rng: Rng, n: int, spread: float) -> Sample:
+    return table(rng.normal(size=(n, 6)), w=rng.lognormal(0, spread, n)), {"weights": "w"}
+
+
 def clusters(rng: Rng, sizes: list[int]) -> Sample:
     site = np.repeat(np.arange(len(sizes)), sizes)
     shared, own = rng.normal(size=(len(sizes), 6))[site], rng.normal(size=(len(site), 6))
@@ -108,6 +112,8 @@ DESIGNS: dict[str, Callable[[Rng], Sample]] = {
     "Three in 150": partial(influential, n=150, rows=3),
     "Noisy levels of 1 to 30 rows, in 140": partial(rare_levels, n=140),
     "60 rows, repeated up to several times": partial(repeats, n=60),
+    "Sampling weights that vary twentyfold, 120 rows": partial(survey, n=120, spread=0.75),
+    "The same, a hundredfold, 600 rows": partial(survey, n=600, spread=1.15),
     "6 clusters of 25": partial(clusters, sizes=[25] * 6),
     "15 clusters of 1 to 128": partial(clusters, sizes=[round(2 ** (k / 2)) for k in range(15)]),
     "50 clusters of 6": partial(clusters, sizes=[6] * 50),

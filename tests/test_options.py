@@ -40,7 +40,9 @@ def test_help_names_every_parameter(name):
     function = getattr(cu, name)
     documented = function.__doc__.split("Parameters\n")[1]
     for parameter in inspect.signature(function).parameters.values():
-        assert parameter.kind != parameter.VAR_KEYWORD and parameter.name in documented
+        assert parameter.name in documented and (
+            parameter.kind != parameter.VAR_KEYWORD or name == "panels"
+        )
 
 
 def test_misspelt_option_is_refused():

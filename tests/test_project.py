@@ -24,7 +24,18 @@ NOTEBOOKS = [ROOT / name[1:] for name in SHIPPED if name.endswith(".ipynb")]
 SOURCES = ROOT / "notebooks/sources"
 # A layer imports only from itself and from those before it.
 LAYERS = [
-    *("arrays", "errors", "limits", "locations", "options", "terms", "reading", "design", "linalg"),
+    *(
+        "arrays",
+        "errors",
+        "limits",
+        "locations",
+        "options",
+        "terms",
+        "sample",
+        "reading",
+        "design",
+        "linalg",
+    ),
     *("estimators", "inference", "diagnostics", "resampling", "display", "results"),
     *("text", "plots", "render", "cli"),
 ]

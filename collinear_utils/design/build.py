@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.design.columns import find_columns
+from collinear_utils.design.columns import as_numbers, find_column, find_columns
 from collinear_utils.design.encoding import Encoder, Expansion, MainEffects, levels_of
 from collinear_utils.design.inputs import Inputs, is_constant
 from collinear_utils.design.left_out import LeftOut
@@ -18,19 +18,16 @@ from collinear_utils.limits import check_model_shape, check_shape, check_values
 from collinear_utils.reading.account import account_of, as_written
 from collinear_utils.reading.frames import settled, with_text_names
 from collinear_utils.reading.totals import summary_rows
-from collinear_utils.terms import Terms
+from collinear_utils.sample import Sample
 
 FEWEST_ROWS = 3
 
 
 @dataclass(frozen=True)
-class Design:
-    x: Floats  # (n, p)
-    y: Floats  # (n,); level numbers if the response is labels
+class Design(Sample):
     response: str
-    response_is_labels: bool
+    response_is_labels: bool  # if so, `y` holds level numbers
     columns: tuple[str, ...]
-    terms: Terms
     rows: Ints  # (n,) positions in the table
     left_out: LeftOut
     encoder: Encoder
@@ -52,6 +49,7 @@ def build_design(
     exclude: Names = (),
     categorical: Names = (),
     reserved: Names = (),
+    weights: Hashable | None = None,
 ) -> Design:
     """`target` is a column or a formula. `reserved` columns give groups or time: every row used has
     them, and they are predictors only if named."""
@@ -61,6 +59,8 @@ def build_design(
     factors, fold_columns = find_columns(categorical, names), find_columns(reserved, names)
     data, usable, left_out = _typed(data, factors, fold_columns)
     left_out.columns |= dict.fromkeys(fold_columns, "it gives the rows' groups or time order")
+    weight_name = None if weights is None else find_column(weights, names)
+    left_out.columns |= {} if weight_name is None else {weight_name: "it gives the rows' weights"}
     chosen = select_columns(
         data, target, predictors, find_columns(exclude, names), factors, left_out
     )
@@ -68,6 +68,12 @@ def build_design(
     inputs = Inputs.take(data, chosen.predictors, factors)
 
     required = outcome.gaps() | {name: data[name].isna().to_numpy() for name in fold_columns}
+    if weight_name is not None:
+        given = _weights(data[weight_name], usable)
+        required[weight_name] = np.isnan(given)
+        if weightless := int((usable & (given == 0)).sum()):
+            left_out.rows["zero weight", weight_name] = weightless
+        usable = usable & (given != 0)
     gaps = inputs.gaps()
     for name in [name for name in chosen.optional if name in gaps and 0 < gaps[name].mean() <= 0.5]:
         if len(pd.unique(inputs.columns[name][~gaps[name]])) == 1:  # so its gaps cost no rows
@@ -109,15 +115,28 @@ def build_design(
     return Design(
         x,
         y,
+        expansion.terms,
         response,
         labelled,
         expansion.columns,
-        expansion.terms,
         rows,
         left_out,
         encoder,
         data,
+        weights=None if weight_name is None else given[rows] / given[rows].mean(),
     )
+
+
+def _weights(cells: pd.Series, usable: Flags) -> Floats:
+    weights = as_numbers(str(cells.name), cells) if cells.dtype.kind != "M" else None
+    if weights is None:
+        raise InputError(f"Column {cells.name!r} must hold numbers to give the weights.")
+    if (bad := usable & ((weights < 0) | np.isinf(weights))).any():
+        raise InputError(
+            f"Weights must be finite and not negative, but {cells.name!r} is "
+            f"{weights[bad][0]:g} in row {bad.argmax() + 1}."
+        )
+    return weights
 
 
 def _typed(
@@ -178,7 +197,11 @@ def _usable_rows(
         if 2 * left_out.regained[1] > answered.sum() - usable.sum():
             break
     if usable.sum() < FEWEST_ROWS:
-        causes = "".join(f" {n} lack {name!r}." for (_, name), n in left_out.rows.items() if name)
+        causes = "".join(
+            f" {n} {'lack' if why == 'missing' else 'have a zero'} {name!r}."
+            for (why, name), n in left_out.rows.items()
+            if name
+        )
         raise InputError(
             f"At least {FEWEST_ROWS} complete rows are needed, and the table has {usable.sum()}."
             + causes[:600]

@@ -12,10 +12,17 @@ from collinear_utils.reading.frames import settled, with_text_names
 def combine(
     data: pd.DataFrame, columns: Names, how: str = "index", *, name: str | None = None
 ) -> pd.DataFrame:
-    """A copy of `data` with `columns` replaced by their "product", "ratio" or "index".
+    """A copy of a table, with some columns replaced by one that combines them.
 
-    The index is the mean of the z-scores, each signed to agree with the first column. It uses this
-    table's means and deviations, so combine new rows together with the old ones.
+    Parameters
+    ----------
+    data : DataFrame
+    columns : list of str
+    how : {"index", "product", "ratio"}
+        The index is the mean of the z-scores, each signed to agree with the first column. It uses
+        this table's means and deviations, so combine new rows together with the old ones.
+    name : str, optional
+        Of the new column. By default it joins the old names.
     """
     check_choice("way to combine", how, ("product", "ratio", "index"))
     data = with_text_names(data)

@@ -34,6 +34,10 @@ class Spec(TypedDict, total=False):
             COLUMN,
         ),
     ]
+    weights: Annotated[
+        Hashable | None,
+        Option("This column holds sampling weights. Their scale changes nothing.", None, COLUMN),
+    ]
     errors: Annotated[
         str,
         Option(

@@ -1,4 +1,4 @@
-"""The design behind a fitted statsmodels OLS result."""
+"""The design behind a fitted statsmodels OLS or WLS result."""
 
 from dataclasses import replace
 from itertools import groupby
@@ -14,9 +14,9 @@ from collinear_utils.terms import Terms
 
 def design_from_result(result: Any) -> Design:
     model = result.model
-    if type(model).__name__ != "OLS":
+    if type(model).__name__ not in ("OLS", "WLS"):
         raise InputError(
-            f"Only statsmodels' OLS results can be diagnosed, not {type(model).__name__}."
+            f"Only statsmodels' OLS and WLS results can be diagnosed, not {type(model).__name__}."
         )
     if not model.k_constant:
         raise InputError("The model has no intercept. Refit it with one, or pass the DataFrame.")
@@ -27,9 +27,10 @@ def design_from_result(result: Any) -> Design:
         weights = np.abs(np.linalg.lstsq(model.exog / sizes, np.ones(len(table)))[0])
         del columns[np.argmax(weights > 1e-6 * weights.max())]
     table[model.endog_names] = model.endog
-    design = build_design(
-        table[[*columns, model.endog_names]], model.endog_names, predictors=columns
-    )
+    table = table[[*columns, model.endog_names]]
+    weights = "(weights)" if type(model).__name__ == "WLS" else None
+    table = table.assign(**{weights: model.weights}) if weights else table
+    design = build_design(table, model.endog_names, predictors=columns, weights=weights)
 
     spec = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
     owner = {

@@ -1,5 +1,7 @@
 """Tells apart the collinearity of powers and interactions, which centring removes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
@@ -18,16 +20,16 @@ def vif_after_centring(design: Design, terms: Ints) -> float | None:
     p = len(design.columns)
     if len(members) > MOST_COLUMNS:
         return None
-    spread = slice(None, None, max(1, len(design.y) // SAMPLE_ROWS))
-    x = design.x[spread]
+    sample = design.subset(slice(None, None, max(1, len(design.y) // SAMPLE_ROWS)))
+    x = sample.x
     parents = _products(x, members, np.arange(p) if p <= MOST_COLUMNS else members)
     if not parents:
         return None
     centred = x.copy()
     for column in parents:
         factors = x[:, _factors(column, parents)]
-        centred[:, column] = (factors - factors.mean(axis=0)).prod(axis=1)
-    problem = Blocks.read(centred[None], design.y[None, spread], design.terms).decompose()
+        centred[:, column] = (factors - np.average(factors, 0, sample.weights)).prod(axis=1)
+    problem = Blocks.of(replace(sample, x=centred)).decompose()
     return float(adjusted_vifs(problem)[terms].max())
 
 

@@ -31,13 +31,14 @@ def influential_rows(design: Design, problem: Decomposition, high: float) -> Inf
     leverage = np.concatenate(
         [(1 + ((problem.standardised(chunk) @ root) ** 2).sum(axis=1)) / n for chunk in chunks]
     )
+    leverage *= design.row_weights
     suspects = np.flatnonzero((leverage > max(2 * leverage.mean(), 0.1)) & (leverage < 1 - 1e-12))
     suspects = suspects[np.argsort(-leverage[suspects])][: np.clip(n // 20, 1, MOST_ROWS_REMOVED)]
     if len(suspects) == 0:
         return None
     labels = np.zeros(n, np.int64)
     labels[suspects] = np.arange(1, len(suspects) + 1)
-    blocks = Blocks.read(design.x[None], design.y[None], design.terms, labels)
+    blocks = Blocks.of(design, labels)
     before, block = adjusted_vifs(problem), np.arange(len(suspects) + 1)
     for count in block[1:]:
         reduced = blocks.decompose(((block == 0) | (block > count)).astype(np.int64)[None])

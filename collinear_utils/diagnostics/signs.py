@@ -19,7 +19,10 @@ class Signs:
 
 def informal_signs(design: Design, ols: LeastSquares) -> Signs:
     table, correlation = ols.slope_table(), response_correlations(ols.problem)
-    clear = correlation_p_values(np.clip(correlation, -1, 1), len(design.y)) < SIGNIFICANCE
+    clear = (
+        correlation_p_values(np.clip(correlation, -1, 1), max(round(design.effective_rows), 3))
+        < SIGNIFICANCE
+    )
     numbers = design.terms.widths[design.terms.of_column] == 1  # a level's correlation says little
     opposed = numbers & ols.identified & clear & (table["estimate"] * correlation < 0)
     return Signs(

@@ -103,4 +103,4 @@ def _rows_needed(fit: LeastSquares, columns: Ints) -> float:
         return float(0 * se.sum())
     growth = (se.max() * margin(np.array(1.0), np.inf)) ** 2 * np.geomspace(1, 100, 200)[:, None]
     enough = (margin(se, np.maximum(own.df[columns] * growth, 1)) ** 2 <= growth).all(axis=1)
-    return float(len(fit.y) * growth[enough.argmax(), 0])
+    return float(len(fit.sample.y) * growth[enough.argmax(), 0])

@@ -30,6 +30,9 @@ def vif_limits(
     ways = []
     if dependence.clusters is not None or (timeline is None and dependence.copies is not None):
         ways.append(_deleting_blocks(design, _evenly(dependence.units), logs))
+    elif design.weights is not None and timeline is None:
+        dealt = np.random.default_rng(0).permutation(n) % MOST_DELETIONS
+        ways.append(_deleting_blocks(design, dealt, logs))
     if timeline is not None:
         count = timeline.moments.max() + 1
         stretches = timeline.moments * min(STRETCHES, count) // count
@@ -65,13 +68,13 @@ def _deleting_rows(design: Design, problem: Decomposition, logs: Floats) -> tupl
 
 
 def _deleting_blocks(design: Design, labels: Ints, logs: Floats) -> tuple[Floats, Floats]:
-    blocks = Blocks.read(design.x[None], design.y[None], design.terms, labels)
+    blocks = Blocks.of(design, labels)
     count = len(blocks.sizes)
     others = 1 - np.eye(count, dtype=np.int64)
     changes = np.log([adjusted_vifs(blocks.decompose(kept[None])) for kept in others]) - logs
     changes[np.isinf(changes)] = 0.0  # the block held all of some level
     se = np.sqrt((changes**2).sum(axis=0) * (count - 1) / count)
-    df = max(blocks.sizes.sum() ** 2 / (blocks.sizes**2).sum() - 1, 1)
+    df = max(blocks.masses.sum() ** 2 / (blocks.masses**2).sum() - 1, 1)
     return logs - np.clip((count - 1) * changes.mean(axis=0), 0, se), margin(se, df)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from collinear_utils.arrays import Floats
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import inverse_root
+from collinear_utils.sample import Sample
 
 CHUNK_ROWS = 8_192
 
@@ -27,13 +28,15 @@ def coordinates(problem: Decomposition) -> Floats:
 
 @dataclass(frozen=True)
 class Basis:
-    """Fitted values are sqrt(n) * columns @ coordinates."""
+    """Each row is multiplied by `roots`. Fitted values are then sqrt(n) * columns @ coordinates."""
 
     columns: Floats  # (n, k) orthonormal: a constant, then the principal components
     residuals: Floats  # (n,)
+    roots: Floats  # (n,) of the weights
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, problem: Decomposition) -> Self:
+    def of(cls, sample: Sample, problem: Decomposition) -> Self:
+        x, y, roots = sample.x, sample.y, np.sqrt(sample.row_weights)
         size = np.sqrt(len(y))
         rotation = to_slopes(problem) * problem.inverse_scale[0, :, None] / size
         columns = np.empty((len(y), rotation.shape[1]))
@@ -42,7 +45,10 @@ class Basis:
             np.matmul(x[rows] - problem.mean[0, :-1], rotation, out=columns[rows])
         columns[:, 0] = 1 / size
         residuals = y - problem.mean[0, -1] - columns[:, 1:] @ coordinates(problem)[1:] * size
-        return cls(columns, residuals - columns @ (residuals @ columns))
+        if sample.weights is not None:
+            columns *= roots[:, None]
+            residuals *= roots
+        return cls(columns, residuals - columns @ (residuals @ columns), roots)
 
     @cached_property
     def leverage(self) -> Floats:

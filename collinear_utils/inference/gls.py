@@ -34,13 +34,13 @@ class Whitened:
         table = np.column_stack([basis.columns, *trend, basis.residuals])
         lengths = np.linalg.norm(table, axis=0)
         table /= lengths
-        whiten, m = _Whitener(table, timeline), table.shape[1] - 1
+        whiten, m = _Whitener(table, basis.roots[:, None], timeline), table.shape[1] - 1
         rho = whiten.best_autocorrelation()
         whitened = whiten(rho)
         # Coordinates are per row, and the trend was fitted as what the predictors leave of it.
         to_coordinates = np.diag(np.append(np.full(k, n**-0.5), 1 / lengths[k:m]))
         if trend:
-            centred = timeline.times - timeline.times.mean()
+            centred = (timeline.times - timeline.times.mean()) * basis.roots
             to_coordinates[:k, k] = -centred @ basis.columns / np.sqrt(n) / lengths[k]
         columns, triangle = np.linalg.qr(whitened[:, :m])
         fitted = whitened[:, m] @ columns
@@ -48,7 +48,14 @@ class Whitened:
         transform = np.linalg.solve(triangle.T, to_coordinates.T)
         errors = table[:, m] - table[:, :m] @ np.linalg.solve(triangle, fitted)
         shift = fitted @ transform * lengths[m]
-        return cls(rho, shift, columns, residuals, transform, timeline.previous(errors))
+        return cls(
+            rho,
+            shift,
+            columns,
+            residuals,
+            transform,
+            timeline.previous(errors / basis.roots) * basis.roots,
+        )
 
     def inflation(self, predictors: Floats, slopes: Floats) -> Floats:
         """(p,) VIFs among the transformed predictors, net of the constant and any trend.
@@ -80,8 +87,9 @@ class Whitened:
 class _Whitener:
     """Transforms the means of cells, and leaves each row's distance from its own cell's."""
 
-    def __init__(self, table: Floats, timeline: Timeline) -> None:
-        means, self._before = timeline.in_cell(table), timeline.previous(table)
+    def __init__(self, table: Floats, roots: Floats, timeline: Timeline) -> None:
+        plain = table / roots  # a row keeps its own weight, whatever that of the row before
+        means, self._before = timeline.in_cell(plain) * roots, timeline.previous(plain) * roots
         self._within, self._change = table - means, means - self._before
         self._lags, self._lag_of_row = np.unique(timeline.lags, return_inverse=True)
         self._cells = np.bincount(self._lag_of_row, 1 / np.bincount(timeline.cells)[timeline.cells])

@@ -16,6 +16,7 @@ from collinear_utils.inference.jackknife import Jackknife, Margins
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, reciprocal
 from collinear_utils.linalg.inflation import identified_columns
+from collinear_utils.sample import Sample
 
 CONFIDENCE = 0.95
 FEWEST_DF_OF_A_SERIES = 4  # the trend and the autocorrelation take one each
@@ -54,17 +55,18 @@ def t_table(estimate: Floats, margins: Margins) -> dict[str, Floats]:
 class LeastSquares:
     """An ordinary or a generalised fit. Every standard error and test comes from `covariance`."""
 
-    x: Floats
-    y: Floats
+    sample: Sample
     problem: Decomposition
     dependence: Dependence
     robust: bool
     generalised: bool = False
 
     def subset(self, kept: Flags) -> Self:
-        x, y = self.x[kept], self.y[kept]
-        problem = Blocks.read(x[None], y[None], self.problem.terms).decompose()
-        return replace(self, x=x, y=y, problem=problem, dependence=self.dependence.subset(kept))
+        sample = self.sample.subset(kept)
+        problem = Blocks.of(sample).decompose()
+        return replace(
+            self, sample=sample, problem=problem, dependence=self.dependence.subset(kept)
+        )
 
     def as_generalised(self) -> Self:
         fit = replace(self, generalised=True)
@@ -75,7 +77,11 @@ class LeastSquares:
     @property
     def df(self) -> int:
         """Residual degrees of freedom. Copies of a row add none."""
-        return self.dependence.distinct_rows(len(self.y)) - 1 - int(self.problem.spectrum.rank[0])
+        return (
+            self.dependence.distinct_rows(len(self.sample.y))
+            - 1
+            - int(self.problem.spectrum.rank[0])
+        )
 
     @cached_property
     def sigma(self) -> float:
@@ -93,7 +99,7 @@ class LeastSquares:
 
     @cached_property
     def basis(self) -> Basis:
-        return Basis.of(self.x, self.y, self.problem)
+        return Basis.of(self.sample, self.problem)
 
     @property
     def can_whiten(self) -> bool:
@@ -122,7 +128,7 @@ class LeastSquares:
 
     @cached_property
     def covariance(self) -> Covariance:
-        n, own, timeline = len(self.y), self.whitened, self.dependence.timeline
+        n, own, timeline = len(self.sample.y), self.whitened, self.dependence.timeline
         to_columns = np.eye(self._to_slopes.shape[1]) / np.sqrt(n)
         if own is None or timeline is None:
             if not (self.robust and self.sigma > 0):

@@ -84,7 +84,10 @@ class Timeline:
 
     def trend(self, basis: Basis) -> Floats | None:
         """What the predictors leave of the times; None if they already hold a linear trend."""
-        centred = [values - values.mean() for values in (self.times, self.steps.astype(float))]
+        centred = [
+            (values - values.mean()) * basis.roots
+            for values in (self.times, self.steps.astype(float))
+        ]
         left = [basis.remainder(values) for values in centred]
         held = any(a @ a <= 1e-10 * (b @ b) for a, b in zip(left, centred, strict=True))
         return None if held else left[0]

@@ -1,7 +1,8 @@
 """A table's rows, read once and kept as one small factor per block.
 
-A block's factor F satisfies F'F = A'A for its rows A of `[1, X, y]`. Factors merge into the factor
-of any training set and give any model's squared error, so later work costs nothing in n.
+A block's factor F satisfies F'F = A'WA for its rows A of `[1, X, y]` and their weights W. Factors
+merge into that of any training set and give any model's squared error, so later work costs nothing
+in n.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from collinear_utils.arrays import Floats, Ints
 from collinear_utils.linalg import householder
 from collinear_utils.linalg.compiled import add_multiple, kernel
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.sample import Sample
 from collinear_utils.terms import Terms
 
 
@@ -23,6 +25,7 @@ class Blocks:
     columns: Floats  # (tables, p + 2, kept rows): every block's factor, side by side
     starts: Ints  # (blocks + 1,) where each block begins
     sizes: Ints  # (blocks,) how many rows each stands for
+    masses: Floats  # (blocks,) and their total weight
     shift: Floats  # (p + 1,) subtracted from [X, y] first, so that offsets cost no digits
     terms: Terms
 
@@ -34,6 +37,7 @@ class Blocks:
         terms: Terms,
         labels: Ints | None = None,
         *,
+        weights: Floats | None = None,
         keep_rows: bool = False,
     ) -> Self:
         """Read `x` (tables, n, p) and `y` (tables, n); `labels` (n,) gives each row's block."""
@@ -44,8 +48,17 @@ class Blocks:
         spread = slice(None, None, max(1, n // 1000))
         shift = np.append(x[0, spread].mean(axis=0), y[0, spread].mean())
         columns = np.empty((tables, p + 2, starts[-1]))
-        householder.compress(_any_layout(x), _any_layout(y), shift, labels, sizes, starts, columns)
-        return cls(columns, starts, sizes, shift, terms)
+        roots = np.empty(0) if weights is None else np.sqrt(weights)
+        householder.compress(
+            _any_layout(x), _any_layout(y), roots, shift, labels, sizes, starts, columns
+        )
+        masses = sizes.astype(float) if weights is None else np.bincount(labels, weights)
+        return cls(columns, starts, sizes, np.asarray(masses, float), shift, terms)
+
+    @classmethod
+    def of(cls, sample: Sample, labels: Ints | None = None, *, keep_rows: bool = False) -> Self:
+        x, y = sample.x[None], sample.y[None]
+        return cls.read(x, y, sample.terms, labels, weights=sample.weights, keep_rows=keep_rows)
 
     def decompose(self, counts: Ints | None = None) -> Decomposition:
         """One problem per table and set, table-major; set s has block g `counts[s, g]` times."""

@@ -1,7 +1,8 @@
 """Standardised regression problems, in stacks.
 
-Predictors are centred and scaled with divisor n. A problem is then a small matrix Z and a vector u
-with Z'Z the predictors' correlation matrix and |u - Zb|^2 = SSE / n for standardised slopes b.
+Predictors are centred and scaled with divisor n, or with their total weight; `rows` stays a count,
+for degrees of freedom. A problem is then a small matrix Z and a vector u with Z'Z the predictors'
+correlation matrix and |u - Zb|^2 = SSE / n for standardised slopes b.
 Folds, bootstrap draws and simulation replicates are all just more problems in the stack.
 """
 

@@ -62,10 +62,18 @@ def _absorb(factor: Floats, buffer: Floats, used: int) -> None:
 
 @kernel
 def compress(
-    x: Floats, y: Floats, shift: Floats, labels: Ints, sizes: Ints, starts: Ints, out: Floats
+    x: Floats,
+    y: Floats,
+    roots: Floats,
+    shift: Floats,
+    labels: Ints,
+    sizes: Ints,
+    starts: Ints,
+    out: Floats,
 ) -> None:
     """One pass over the rows of `[1, x, y] - shift`, leaving each block's factor in `out`.
 
+    Each row is multiplied by the root of its weight, unless `roots` is empty.
     A block whose slot in `out` has room for all of its rows is copied as it is.
     """
     tables, rows, p, _ = x.shape
@@ -86,10 +94,11 @@ def compress(
             slot, at = slots[block], used[block]
             target = buffers[slot] if slot >= 0 else out[table]
             at += 0 if slot >= 0 else starts[block]
-            target[0, at] = 1.0
+            root = roots[row] if len(roots) else 1.0
+            target[0, at] = root
             for j in range(p):
-                target[j + 1, at] = x[table, row, j, 0] - shift[j]
-            target[p + 1, at] = y[table, row, 0] - shift[p]
+                target[j + 1, at] = (x[table, row, j, 0] - shift[j]) * root
+            target[p + 1, at] = (y[table, row, 0] - shift[p]) * root
             used[block] += 1
             if slot >= 0 and used[block] == BUFFER_ROWS:
                 _absorb(factors[slot], target, used[block])

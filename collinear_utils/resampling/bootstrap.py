@@ -27,7 +27,7 @@ class Resampler:
             labels = units.unit * min(count, round(units.units ** (2 / 3))) // units.units
         else:
             labels = units.deal(count, np.random.default_rng(seed))
-        self._blocks = Blocks.read(design.x[None], design.y[None], design.terms, labels)
+        self._blocks = Blocks.of(design, labels)
         self.units = len(self._blocks.sizes)
 
     def slopes(self, estimator: Estimator, chosen: Grid, draws: int) -> Floats:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.build import Design
+from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.resampling.splits import Splits, Validation
@@ -24,8 +25,8 @@ class HeldOut:
 
     squared: Floats  # (splits, methods + 1) sums
     absolute: Floats
-    test_rows: Ints  # (splits,)
-    train_rows: Ints
+    test_rows: Floats  # (splits,) their total weight
+    train_rows: Floats
     rows_per_column: float
     interpolates: bool  # whether some training set had too few rows for least squares
     by_row: Floats | None  # (test rows, methods + 1) squared errors, when there is only one split
@@ -69,14 +70,13 @@ def nested_errors(
 ) -> HeldOut:
     """`methods` are this package's estimators, or scikit-learn's regressors."""
     own = [method if isinstance(method, Estimator) else None for method in methods]
-    by_rows = validation.unit is None and any(each and each.needs_rows for each in own)
+    by_rows = validation.unit is None and design.weights is None
+    by_rows &= any(each and each.needs_rows for each in own)
     distinct = slice(None) if copies is None else np.unique(copies, return_index=True)[1]
-    errors, test_rows, train_rows, interpolates = [], [], [], False
+    errors, weights, train_rows, interpolates = [], [], [], False
     for _ in range(repeats if validation.is_random else 1):
         labels, splits = validation.draw(rng, nested=True)
-        blocks = Blocks.read(
-            design.x[None], design.y[None], design.terms, labels, keep_rows=by_rows
-        )
+        blocks = Blocks.of(design, labels, keep_rows=by_rows)
         models, sizes = [], np.bincount(labels[distinct], minlength=len(blocks.sizes))
         for counts in splits.train:
             training = Training(blocks, partial(validation.inner, counts), counts, by_rows=by_rows)
@@ -89,25 +89,31 @@ def nested_errors(
             for held, train, test in zip(residuals, splits.train, splits.test, strict=True):
                 held[:, j] = _foreign_errors(methods[j], design, train[labels], test[labels] > 0)
         errors += residuals
-        test_rows += list(splits.test @ blocks.sizes)
-        train_rows += list(splits.train @ blocks.sizes)
+        weights += [design.row_weights[test[labels] > 0] for test in splits.test]
+        train_rows += list(splits.train @ blocks.masses)
     return HeldOut(
-        squared=np.array([np.einsum("ij,ij->j", each, each) for each in errors]),
-        absolute=np.array([np.abs(each).sum(axis=0) for each in errors]),
-        test_rows=np.array(test_rows),
+        squared=np.array([w @ each**2 for w, each in zip(weights, errors, strict=True)]),
+        absolute=np.array([w @ np.abs(each) for w, each in zip(weights, errors, strict=True)]),
+        test_rows=np.array([w.sum() for w in weights]),
         train_rows=np.array(train_rows),
-        rows_per_column=len(design.y[distinct]) / len(design.columns),
+        rows_per_column=min(len(design.y[distinct]), design.effective_rows) / len(design.columns),
         interpolates=interpolates,
-        by_row=errors[0] ** 2 if len(errors) == 1 else None,
+        by_row=errors[0] ** 2 * (weights[0] / weights[0].mean())[:, None]
+        if len(errors) == 1
+        else None,
     )
 
 
 def _foreign_errors(regressor: Any, design: Design, counts: Ints, test: Flags) -> Floats:
     from sklearn.base import clone
+    from sklearn.utils.validation import has_fit_parameter
 
     x = pd.DataFrame(design.x, columns=list(design.columns), copy=False)
     train = np.repeat(np.arange(len(counts)), counts)
-    fitted = clone(regressor).fit(x.iloc[train], design.y[train])
+    weights = {} if design.weights is None else {"sample_weight": design.weights[train]}
+    if weights and not has_fit_parameter(regressor, "sample_weight"):
+        raise InputError(f"{type(regressor).__name__} takes no sample_weight, so no weights.")
+    fitted = clone(regressor).fit(x.iloc[train], design.y[train], **weights)
     return np.asarray(design.y[test] - np.ravel(fitted.predict(x[test])))
 
 

@@ -13,7 +13,7 @@ from collinear_utils.estimators.base import Estimator, Grid, TunedEstimator
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.resampling.splits import Splits, Validation, leave_out
-from collinear_utils.terms import Terms
+from collinear_utils.sample import Sample
 
 MOST_LEFT_OUT = 200
 
@@ -38,22 +38,20 @@ class Training:
     @classmethod
     def of(
         cls,
-        x: Floats,
-        y: Floats,
-        terms: Terms,
+        sample: Sample,
         estimator: Estimator,
         validation: Validation,
         rng: np.random.Generator,
     ) -> Self:
         """All the rows of one table, cut into folds only if the estimator has something to tune."""
-        by_rows = estimator.needs_rows and validation.unit is None
-        if estimator.needs_rows and not by_rows:  # leave out one group, or step one time ahead
+        by_rows = estimator.needs_rows and validation.unit is None and sample.weights is None
+        if estimator.needs_rows and not by_rows:  # refit without each row or group, or step ahead
             validation = replace(validation, folds=min(validation.units, MOST_LEFT_OUT))
         tunable = isinstance(estimator, TunedEstimator)
         labels, splits = (
             validation.draw(rng) if tunable else (None, leave_out(np.zeros(1, np.int64)))
         )
-        blocks = Blocks.read(x[None], y[None], terms, labels, keep_rows=by_rows)
+        blocks = Blocks.of(sample, labels, keep_rows=by_rows)
         return cls(blocks, partial(Splits, splits.train, splits.test), by_rows=by_rows)
 
     @cached_property
@@ -89,7 +87,7 @@ class Curve:
     """Cross-validated mean squared error along the grid: (tables, splits, points) error sums."""
 
     sums: Floats
-    sizes: Ints  # (splits,) test rows
+    sizes: Floats  # (splits,) the test rows' total weight
 
     @cached_property
     def mean(self) -> Floats:
@@ -125,13 +123,13 @@ class Tuned:
 def cross_validate(estimator: Estimator, training: Training, grid: Grid) -> Curve:
     if estimator.needs_rows and training.by_rows:
         errors = estimator.row_errors(training.whole, grid, training.standardised_rows())
-        return Curve(errors**2, np.ones(errors.shape[1], np.int64))
+        return Curve(errors**2, np.ones(errors.shape[1]))
     sums = []
     for folds, test in training.folds():
         paths = estimator.path(folds, repeat_grid(grid, len(test)))
         sums.append(training.blocks.squared_errors(test, folds, paths))
     errors = sums[0] if len(sums) == 1 else np.concatenate(sums, axis=1)
-    return Curve(errors, training.splits.test @ training.blocks.sizes)
+    return Curve(errors, training.splits.test @ training.blocks.masses)
 
 
 def tune(estimator: Estimator, training: Training) -> Tuned:

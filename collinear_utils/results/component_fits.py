@@ -74,10 +74,13 @@ class MultiResponseFit(Displayable):
             design.require_numeric_response()
         first, estimator = designs[0], SharedPls(responses=len(designs), **options)
         y = np.array([design.y for design in designs])
-        mean, scale = y.mean(axis=1), y.std(axis=1)
+        mean = np.average(y, axis=1, weights=first.weights)
+        scale = np.sqrt(np.average((y - mean[:, None]) ** 2, axis=1, weights=first.weights))
         labels, splits = regressions[0].validation.draw(regressions[0].generator())
         x = np.broadcast_to(first.x, (len(y), *first.x.shape))
-        blocks = Blocks.read(x, (y - mean[:, None]) / scale[:, None], first.terms, labels)
+        blocks = Blocks.read(
+            x, (y - mean[:, None]) / scale[:, None], first.terms, labels, weights=first.weights
+        )
         training = Training(blocks, lambda: splits)
         tuned = tune(estimator, training)
         coef, intercept = training.whole.in_data_units(tuned.slopes)

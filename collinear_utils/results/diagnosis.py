@@ -87,9 +87,15 @@ class Diagnosis(Displayable):
 
     @cached_property
     def groups(self) -> list[Group]:
-        distinct = replace(self._problem, rows=np.array([self.regression.distinct_rows]))
-        problem = self._problem if distinct.rows[0] == self.rows_used else distinct
-        return find_groups(self.design, problem, self.threshold)
+        return find_groups(self.design, self._discounted, self.threshold)
+
+    @cached_property
+    def _discounted(self) -> Decomposition:
+        """With the rows that tests of correlation may count: copies and uneven weights add less."""
+        effective = max(round(self.design.effective_rows), self.rank + 2)
+        rows = min(self.regression.distinct_rows, effective)
+        same = rows == self.rows_used
+        return self._problem if same else replace(self._problem, rows=np.array([rows]))
 
     @cached_property
     def group_of(self) -> pd.Series:
@@ -111,7 +117,7 @@ class Diagnosis(Displayable):
     @property
     def correlation_p_values(self) -> pd.DataFrame:
         matrix = self.correlations
-        values = conditioning.correlation_p_values(matrix.to_numpy(), self.rows_used)
+        values = conditioning.correlation_p_values(matrix.to_numpy(), self._discounted.rows[0])
         return pd.DataFrame(values, matrix.index, matrix.columns)
 
     @property
@@ -135,7 +141,7 @@ class Diagnosis(Displayable):
 
     @property
     def farrar_glauber(self) -> conditioning.FarrarGlauber:
-        return conditioning.farrar_glauber(self._problem)
+        return conditioning.farrar_glauber(self._discounted)
 
     @property
     def determinant(self) -> float:
@@ -271,6 +277,7 @@ class Diagnosis(Displayable):
             "rows_used": self.rows_used,
             **self.design.left_out.to_dict(),
             "distinct_rows": self.regression.distinct_rows,
+            "effective_rows": self.design.effective_rows,
             "time": self.regression.time,
             "alike_rows": self.likeness and asdict(self.likeness),
             "rank": self.rank,
@@ -290,7 +297,7 @@ def diagnose(
 
     Parameters
     ----------
-    data : DataFrame, or a fitted statsmodels OLS result
+    data : DataFrame, or a fitted statsmodels OLS or WLS result
     target : str
         The response column, or a formula such as "y ~ a + log(b)". A fitted result needs none.
     {options}

@@ -78,7 +78,7 @@ class Recovery(Displayable):
             return None
         sigma = ols.sigma if ols.df >= 5 else self.comparison.table["rmse"].min()
         labels = Validation(len(design.y)).deal(10, regression.generator())
-        blocks = Blocks.read(design.x[None], design.y[None], design.terms, labels)
+        blocks = Blocks.of(design, labels)
         estimators = {"ols": estimators["ols"]} | estimators
         return recovery_table(blocks, sigma, estimators, self._replicates, regression.seed)
 

@@ -108,7 +108,7 @@ class Fit(Displayable):
 
     @property
     def training_mae(self) -> float:
-        return float(self.residuals.abs().mean())
+        return float(np.average(self.residuals.abs(), weights=self.design.weights))
 
     @property
     def r_squared(self) -> float:

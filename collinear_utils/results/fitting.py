@@ -132,8 +132,6 @@ def fit_regression(regression: Regression, method: str, **options: Any) -> Fit:
     if method == "gls":
         regression.require_series()
     validation = regression.validation
-    training = Training.of(
-        design.x, design.y, design.terms, estimator, validation, regression.generator()
-    )
+    training = Training.of(design, estimator, validation, regression.generator())
     result = _RESULTS.get(method, TunedFit if isinstance(estimator, TunedEstimator) else Fit)
     return result(method, regression, estimator, training, tune(estimator, training))

@@ -161,7 +161,7 @@ class GlsFit(LeastSquaresFit):
 
     @property
     def training_mse(self) -> float:
-        return float((self.residuals**2).mean())
+        return float(np.average(self.residuals**2, weights=self.design.weights))
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
         """The regression and its trend. The last residuals are not carried forward."""

@@ -36,8 +36,8 @@ class Regression:
     def of(cls, data: pd.DataFrame, target: Hashable, options: Mapping[str, Any]) -> Self:
         spec: ValidatedSpec = completed(ValidatedSpec, options)
         reserved = [name for name in (spec["groups"], spec["time"]) if name is not None]
-        if not all(np.isscalar(name) for name in reserved):
-            raise InputError("groups and time each take the name of a column.")
+        if not all(np.isscalar(name) for name in [*reserved, spec["weights"] or ""]):
+            raise InputError("groups, time and weights each take the name of a column.")
         design = build_design(
             data,
             target,
@@ -45,6 +45,7 @@ class Regression:
             exclude=spec["exclude"],
             categorical=spec["categorical"],
             reserved=reserved,
+            weights=spec["weights"],
         )
         return cls.from_design(
             design, str(target), spec, getattr(data, "attrs", {}).get("loader", "")
@@ -111,14 +112,13 @@ class Regression:
 
     @cached_property
     def problem(self) -> Decomposition:
-        design = self.design
-        return Blocks.read(design.x[None], design.y[None], design.terms).decompose()
+        return Blocks.of(self.design).decompose()
 
     def least_squares(self, problem: Decomposition) -> LeastSquares:
         """For these rows' `problem`, which may have some columns emptied."""
         self.design.require_numeric_response()
         robust = self.spec["errors"] == "robust"
-        return LeastSquares(self.design.x, self.design.y, problem, self.dependence, robust)
+        return LeastSquares(self.design, problem, self.dependence, robust)
 
     @cached_property
     def ols(self) -> LeastSquares:

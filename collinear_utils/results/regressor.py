@@ -12,6 +12,7 @@ from collinear_utils.errors import InputError, check_count
 from collinear_utils.estimators.catalogue import make_estimator
 from collinear_utils.resampling.splits import Validation
 from collinear_utils.resampling.tuning import Training, tune
+from collinear_utils.sample import Sample
 from collinear_utils.terms import Terms
 
 
@@ -75,7 +76,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
         check_count("seed", self.seed, 0)
         validation, rng = Validation(len(x), self.folds), np.random.default_rng(self.seed)
-        training = Training.of(x, y.astype(float), terms, estimator, validation, rng)
+        training = Training.of(Sample(x, y.astype(float), terms), estimator, validation, rng)
         tuned = tune(estimator, training)
         coef, intercept = training.whole.in_data_units(tuned.slopes)
         self.coef_, self.intercept_ = coef[0], float(intercept[0])

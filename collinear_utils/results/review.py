@@ -89,7 +89,7 @@ class Review(Displayable):
         given: dict[str, Any] = {
             k: find_columns(v, table.columns.tolist()) for k, v in columns.items()
         }
-        given |= {"groups": spec["groups"], "time": spec["time"]}
+        given |= {"groups": spec["groups"], "time": spec["time"], "weights": spec["weights"]}
         given |= {"errors": spec["errors"]} if spec["errors"] != "robust" else {}
         arguments = {name: value for name, value in given.items() if value not in (None, [])}
         tuning = ("rule", "variance", "target_vif")  # the settings replace them

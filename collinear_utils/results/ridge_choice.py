@@ -97,7 +97,7 @@ class RidgeByVif(Displayable):
 
     @property
     def fit_statistics(self) -> pd.Series:
-        model, mean = self.model, float(self.ols.design.y.mean())
+        model, mean = self.model, self.ols.level
         return pd.Series(
             {
                 "Root MSE": model.sigma,

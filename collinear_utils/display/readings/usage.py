@@ -11,6 +11,7 @@ from collinear_utils.display.text import count, listing, names, near_one, number
 
 MOST_REASONS = 15
 LARGE_LOSS = 0.1  # of the rows
+REMEDY = {"a weight": "give it as `--weights`"}
 HARMLESS_LINES = ("empty", "the rest of a cell")
 WEIGHTY_NOTES = ("unproven", "no answer", "alike", "level")
 
@@ -23,6 +24,8 @@ def usage_summary(design: Design) -> str:
     ]
     aside = f"; set aside: {names(automatic, 5)}" if automatic else ""
     points = [f"Used {_rows(design)} and {count(len(design.terms.names), 'predictor')}{aside}."]
+    if design.weights is not None:
+        points.append(f"With their weights, they count as {round(design.effective_rows):,}.")
     if lines := _lines_left_out(design):
         total = sum(map(len, lines.values()))
         points.append(f"Left out {count(total, 'line')} of the file ({'; '.join(lines)}).")
@@ -59,7 +62,7 @@ def _checks(design: Design) -> list[str]:
         remedy = f"; excluding {names(costly, 5)} brings back {back:,}" if back else ""
         checks.append(f"Gaps cost {percent(lost / left_out.total_rows)} of the rows{remedy}.")
     checks += [
-        f"{code(name)} was used as a predictor; if it is {role}, exclude it."
+        f"{code(name)} was used as a predictor; if it is {role}, {REMEDY.get(role, 'exclude it')}."
         for name, role in doubtful_roles(design).items()
     ]
     return checks + [note.sentence(code) for note in left_out.notes if note.kind in WEIGHTY_NOTES]
@@ -104,6 +107,8 @@ def account(design: Design, restating: Mapping[str, float]) -> Iterator[Part]:
                 else ""
             )
         )
+    weightless = sum(n for (why, _), n in left_out.rows.items() if why == "zero weight")
+    points += [f"Left out for a weight of zero: {count(weightless, 'row')}."] * bool(weightless)
     if totals := left_out.rows.get(("totals", "")):
         points.append(f"Left out as totals or other summaries of the rest: {count(totals, 'row')}.")
     for why in dict.fromkeys(left_out.columns.values()):
