@@ -16,7 +16,7 @@ from scipy.signal import lfilter
 import collinear_utils as cu
 from collinear_utils.arrays import Floats
 
-SEED = 2027
+SEED = 2028
 PREDICTORS = [f"x{j}" for j in range(5)]
 SLOPES = pd.Series([0.7, 0, 0, 0.8, 0], PREDICTORS)
 CORRELATIONS = 0.4 + 0.6 * np.eye(5)
@@ -125,6 +125,7 @@ DESIGNS: dict[str, Callable[[Rng], Sample]] = {
     "Random walks with drift, 200 dates": lambda rng: series(rng, 200, 1, drift=0.4),
     "Trends, 90 dates, `time` not given": lambda rng: series(rng, 90, 0.5, drift=0.15, named=False),
     "Panel, 40 firms by 6 years": lambda rng: panel(rng, 40, 6, 0),
+    "The same, with common shocks": lambda rng: panel(rng, 40, 6, 0.5),
     "Panel with common shocks, 25 by 30": lambda rng: panel(rng, 25, 30, 0.8),
     "Panel with common drift, 15 by 25": lambda rng: panel(rng, 15, 25, 0.5, 0.3),
 }

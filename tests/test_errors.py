@@ -219,6 +219,70 @@ def test_vifs_beside_gls_slopes_are_those_of_the_whitened_predictors():
     assert_allclose(analysis.trust["vif"], np.diag(net.T @ net) * np.diag(linalg.inv(net.T @ net)))
 
 
+def test_chance_makes_no_trend_that_takes_a_real_slope():
+    lost = []
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        days = rng.choice(15_000, 100, replace=False)
+        people = pd.DataFrame({"born": pd.to_datetime(days, unit="D"), "x": (20_000 - days) // 365})
+        years = pd.DataFrame(
+            {"year": range(100), "x": np.arange(100) / 5 + rng.normal(size=100) / 5}
+        )
+        for data in (people, years):
+            model = cu.fit(data.assign(y=data["x"] / 2 + rng.normal(size=100)), "y ~ x")
+            lost.append(model.table["low"]["x"] < 0)
+    assert np.mean(lost) < 0.03
+
+
+@pytest.mark.parametrize("waves", [2, 4])
+def test_short_panel_keeps_the_slopes_that_shared_shocks_cannot_touch(waves):
+    rng = np.random.default_rng(0)
+    wave, firm = np.divmod(np.arange(300 * waves), 300)
+    data = pd.DataFrame({"size": rng.normal(size=300)[firm], "wave": wave, "firm": firm})
+    data["y"] = (
+        data["size"] + rng.normal(size=300)[firm] + (-1) ** wave + rng.normal(size=len(firm))
+    )
+    panel = cu.analyse(data, "y", groups="firm", time="wave", methods=["ridge"])
+    clustered = cu.fit(data, "y ~ size", groups="firm").table.loc["size"]
+    assert_allclose(
+        panel.trust.loc["size", ["low", "high"]].tolist(), clustered[["low", "high"]], atol=0.03
+    )
+    assert np.isfinite(panel.comparison.table["rmse"]).all()
+
+
+def test_dummies_for_the_clusters_get_no_interval_however_collinear():
+    site = np.arange(200) // 10
+    data = table(200, 1).assign(x0=lambda d: d["x0"] + 9 * site, site=site)
+    assert (
+        cu.fit(data, "y ~ x0 + C(site)", groups="site").se.notna().tolist() == [True] + [False] * 19
+    )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_degenerate_times_get_an_answer(seed):
+    data = table(40, 1, seed=seed)
+    assert repr(cu.fit(data.assign(t=np.arange(40) // 20), "y", time="t"))
+    assert repr(cu.analyse(data.assign(y=range(40), year=range(40)), "y ~ x0").explanation)
+
+
+def test_clock_times_are_not_taken_for_an_order():
+    minutes = (570 + 10 * np.arange(100)) % 1440
+    assert (
+        cu.diagnose(walks(n=100).assign(time=minutes // 60 * 100 + minutes % 60), "y").explain_with
+        == "ols"
+    )
+
+
+def test_options_are_never_silently_ignored():
+    data = table().assign(g=np.arange(60) // 5)
+    clustered = cu.fit(data, "y", groups="g")
+    assert_allclose(cu.ridge_by_vif(data, "y", groups="g").ols.se, clustered.se)
+    with pytest.raises(cu.InputError, match="same rows, predictors and options"):
+        clustered.explain(cu.diagnose(data, "y", exclude="g"))
+    with pytest.raises(cu.InputError, match="pass the DataFrame"):
+        cu.diagnose(sm.OLS(data["y"], sm.add_constant(data["x0"])).fit(), exclude="x0")
+
+
 def test_dates_alone_make_no_series():
     data = table(100).assign(born=pd.date_range("1960", periods=100, freq="100D"))
     assert_allclose(cu.fit(data, "y").table, cu.fit(data.drop(columns="born"), "y").table)

@@ -67,6 +67,20 @@ def test_misleading_spellings_are_refused(term, message):
         cu.fit(case("power_dropped"), f"crop ~ rain + {term}")
 
 
+def test_splines_are_identified_and_reach_past_the_range_fitted():
+    data = case("formula_transforms")
+    for spline in ("cr", "bs"):
+        model = cu.fit(data, f"crop ~ {spline}(temp, df=4) + rain")
+        assert model.se.notna().all()
+        assert model.predict(data.assign(temp=data["temp"] + 1)).notna().all()
+
+
+def test_report_gives_the_constants_of_its_transforms():
+    data = case("formula_transforms")
+    text = " ".join(repr(cu.analyse(data, "crop ~ scale(temp) + rain", methods=["ridge"])).split())
+    assert f"subtracts {data['temp'].mean():.12g} and divides by {data['temp'].std():.12g}" in text
+
+
 def test_powers_of_sums_still_cross_their_terms():
     assert list(cu.fit(table(p=2), "y ~ (x0 + x1)^2").coef.index) == ["x0", "x1", "x0:x1"]
     vif = cu.diagnose(case("power_dropped"), "crop ~ rain + temp + I(temp**2)").vif

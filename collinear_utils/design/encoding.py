@@ -32,6 +32,8 @@ class Expansion(Protocol):
     def terms(self) -> Terms: ...
     @property
     def columns(self) -> tuple[str, ...]: ...
+    @property
+    def definitions(self) -> tuple[str, ...]: ...
     def matrix(self, inputs: Mapping[str, Column]) -> Floats: ...
 
 
@@ -63,6 +65,7 @@ class MainEffects:
     """Numbers as they are, and an indicator for each level of a factor but the first."""
 
     levels: Levels
+    definitions = ()
 
     @cached_property
     def terms(self) -> Terms:

@@ -111,6 +111,21 @@ class FormulaExpansion:
             without_dotted_quotes(name).replace("[T.", "[") for name in self.spec.column_names[1:]
         )
 
+    @property
+    def definitions(self) -> tuple[str, ...]:
+        """What the transforms remember of the rows fitted, as far as a line can say it."""
+        lines = []
+        for call, state in self.spec.transform_state.items():
+            name, _, rest = without_dotted_quotes(call).partition("(")
+            if name in ("center", "scale", "standardize"):
+                centre, scale = (state.get(key) for key in ("center", "scale"))
+                words = f"subtracts {float(centre if centre is not None else 0):.12g}"
+                words += "" if scale is None else f" and divides by {float(scale):.12g}"
+            else:
+                words = "is a basis made from the rows fitted, which predict() applies"
+            lines.append(f"{name}({rest} {words}")
+        return tuple(lines)
+
     def matrix(self, inputs: Mapping[str, Column]) -> Floats:
         x = np.asarray(_materialise(self.spec, inputs), float)[:, 1:]
         if self.tied_column and _fingerprint(x) != self.fitted_rows:

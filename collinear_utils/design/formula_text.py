@@ -9,11 +9,23 @@ from typing import Any
 import numpy as np
 from formulaic.parser import DefaultFormulaParser
 from formulaic.parser.types import ASTNode
-from formulaic.transforms import TRANSFORMS
+from formulaic.transforms import TRANSFORMS, stateful_transform
 
 from collinear_utils.errors import InputError
 
 FUNCTIONS = {name: getattr(np, name) for name in ("sqrt", "log1p", "sin", "cos", "pi")}
+
+
+def _with_defaults(name: str, **defaults: str) -> Any:
+    def transform(x: Any, *arguments: Any, _state: Any = None, **options: Any) -> Any:
+        return TRANSFORMS[name](x, *arguments, _state=_state, **defaults | options)
+
+    return stateful_transform(transform)
+
+
+# These splines would otherwise repeat the intercept, or refuse a new row past the range fitted.
+FUNCTIONS |= {name: _with_defaults(name, constraints="center") for name in ("cr", "cs", "cc")}
+FUNCTIONS["bs"] = _with_defaults("bs", extrapolation="extend")
 _QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
 
 

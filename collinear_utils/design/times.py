@@ -37,6 +37,14 @@ def possible_times(design: Design) -> Iterator[tuple[str, Floats]]:
         )
         if times is None or not np.isfinite(times).all():
             continue
-        gaps = np.diff(np.unique(times))
-        if len(gaps) and (not counted or np.isclose(gaps, np.median(gaps), rtol=0.05).mean() > 0.7):
+        if np.ptp(times) > 0 and (not counted or is_regular(times)):
             yield name, times
+
+
+def is_regular(times: Floats) -> bool:
+    """Whether the gaps are whole multiples of the usual one, as with months, or weekdays and
+    weekends. Clock times such as 950 and 1000 are not: every sixth gap is five times the rest."""
+    gaps = np.diff(np.unique(times))
+    steps = gaps / np.median(gaps)
+    whole = np.abs(steps - np.maximum(np.round(steps), 1)) < 0.11
+    return bool((whole & (steps < 4.5)).mean() > 0.9)

@@ -1,7 +1,6 @@
 """The covariance of a fit's coordinates, intercept included, under each kind of error."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -9,7 +8,8 @@ import numpy as np
 from collinear_utils.arrays import Floats
 from collinear_utils.inference.gls import Whitened
 from collinear_utils.inference.jackknife import Jackknife, Margins
-from collinear_utils.inference.timeline import Timeline, numbered
+from collinear_utils.inference.timeline import Timeline
+from collinear_utils.linalg.decomposition import reciprocal
 
 
 class Covariance(Protocol):
@@ -36,7 +36,9 @@ class Classical:
 
     def margins(self, contrasts: Floats) -> Margins:
         variance = ((self.root[:, : len(contrasts)] @ contrasts) ** 2).sum(axis=0)
-        return Margins(variance, variance, np.where(np.isnan(variance), np.nan, self.df))
+        return Margins(
+            variance, variance, np.where(np.isnan(variance), np.nan, self.df), 0 * variance
+        )
 
     def joint(self, contrasts: Floats) -> tuple[Floats, float]:
         return contrasts, self.df
@@ -59,56 +61,64 @@ class Widened:
 
     def margins(self, contrasts: Floats) -> Margins:
         own, added = self.known.margins(contrasts), (self.distance @ contrasts) ** 2
-        return Margins(own.variance + added, own.debiased + added, own.df)
+        return replace(own, variance=own.variance + added, debiased=own.debiased + added)
 
     def joint(self, contrasts: Floats) -> tuple[Floats, float]:
         return self.known.joint(contrasts)
 
 
 @dataclass(frozen=True)
-class TwoWay:
-    """Clustered, plus whatever clustering by time adds to clustering by both, if it is positive."""
+class SharedShocks:
+    """Clustered, plus the variance from shocks that all clusters share at one time.
+
+    Only a contrast that compares times is exposed to them, and only it has as few degrees of
+    freedom as the times allow.
+    """
 
     by_cluster: Jackknife
-    by_time: Jackknife
-    by_both: Jackknife
+    by_time: Jackknife  # of the times' mean rows
+    typical_shock: float  # its variance
 
     def matrix(self, contrasts: Floats, *, debiased: bool = False) -> Floats:
-        base, by_time, by_both = (
-            way.matrix(contrasts, debiased=debiased)
-            for way in (self.by_cluster, self.by_time, self.by_both)
-        )
-        units = np.sqrt(np.diag(base) + np.diag(by_time)) + 1e-150
-        added, axes = np.linalg.eigh((by_time - by_both) / np.outer(units, units))
-        root = units[:, None] * axes * np.sqrt(np.maximum(added, 0))
-        return np.asarray(base + root @ root.T)
+        return self.by_cluster.matrix(contrasts, debiased=debiased) + self.by_time.matrix(contrasts)
+
+    def _df(self, contrasts: Floats, df: Floats | float, base: Floats, added: Floats) -> Floats:
+        """Welch's. A share judged by the estimate alone is least just when that is too low."""
+        added = np.maximum(added, self.typical_shock * self.by_time.exposure(contrasts))
+        share = added * reciprocal(base + added)
+        times = np.fmax(self.by_time.margins(contrasts).df, 1)
+        return np.minimum(df, 1 / ((1 - share) ** 2 / df + share**2 / times))
 
     def margins(self, contrasts: Floats) -> Margins:
-        base, by_time, by_both = (
-            way.margins(contrasts) for way in (self.by_cluster, self.by_time, self.by_both)
-        )
-        added = np.fmax(by_time.debiased - by_both.debiased, 0)
-        return Margins(base.variance + added, base.debiased + added, _fewer(base.df, by_time.df))
+        own, added = self.by_cluster.margins(contrasts), np.diag(self.by_time.matrix(contrasts))
+        df = self._df(contrasts, own.df, own.debiased, added)
+        return Margins(own.variance + added, own.debiased + added, df, own.unseen)
 
     def joint(self, contrasts: Floats) -> tuple[Floats, float]:
         contrasts, df = self.by_cluster.joint(contrasts)
-        return contrasts, df if np.isnan(df) else float(
-            _fewer(df, self.by_time.joint(contrasts)[1])
-        )
+        if np.isnan(df):
+            return contrasts, df
+        # Each direction's loss of degrees of freedom adds to the variance of the whole estimate.
+        own = self.by_cluster.margins(contrasts)
+        loss = 1 / self.margins(contrasts).df - 1 / own.df
+        return contrasts, float(1 / (1 / df + loss.mean()))
 
 
-def _fewer(df: Floats | float, by_time: Floats | float) -> Floats:
-    """What varies within one stretch of time alone has only the clusters to go by."""
-    return np.where(by_time < df, by_time, df)
-
-
-def serial_covariance(fit: Whitened, timeline: Timeline) -> Covariance:
+def serial_covariance(fit: Whitened, roots: Floats, timeline: Timeline) -> Covariance:
     """Of a generalised fit. Clustering stretches of time covers what AR(1) errors leave out."""
     fit = fit.allowing_for_rho()
-    over = partial(Jackknife.of, fit.columns, fit.residuals, transform=fit.transform)
-    clusters, stretches = timeline.clusters, timeline.stretches
-    if clusters is None:
-        return over(stretches)
-    return TwoWay(
-        over(clusters), over(stretches), over(numbered(clusters * len(clusters) + stretches))
+    if timeline.clusters is None:
+        return Jackknife.of(fit.columns, fit.residuals, timeline.stretches, fit.transform)
+    moments = timeline.moments
+    weights = roots / np.sqrt(np.bincount(moments, roots**2))[moments]
+    means = np.array(
+        [np.bincount(moments, weights * each) for each in (*fit.columns.T, fit.residuals)]
+    )
+    columns, shocks = means[:-1].T.astype(float), means[-1]
+    stretches = timeline.stretches[np.unique(moments, return_index=True)[1]]
+    left = ((1 - (columns**2).sum(axis=1)) ** 2).sum()  # of the shocks' variance, after fitting
+    return SharedShocks(
+        Jackknife.of(fit.columns, fit.residuals, timeline.clusters, fit.transform),
+        Jackknife.of(columns, shocks, stretches, fit.transform),
+        float(shocks @ shocks / max(left, 1e-6)),
     )

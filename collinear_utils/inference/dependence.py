@@ -32,19 +32,23 @@ class Dependence:
             None if labels is None else numbered(labels[kept])
             for labels in (self.clusters, self.copies)
         )
-        timeline = self.timeline and Timeline(self.timeline.times[kept], clusters)
+        timeline = self.timeline and replace(
+            self.timeline, times=self.timeline.times[kept], clusters=clusters
+        )
         return replace(self, clusters=clusters, timeline=timeline, copies=copies)
 
 
-def find_copies(x: Floats, y: Floats) -> Ints | None:
+def find_copies(x: Floats, y: Floats, timeline: Timeline | None) -> Ints | None:
     """(n,) a number for each distinct row, if identical rows are too many to be coincidences.
 
     They are if the same predictors nearly always come with the same response, or if the response is
     recorded too finely for ties. In a designed experiment or a survey, neither is so.
+    Rows at different times are never copies.
     """
     n = len(y)
     values = np.unique(y)
-    if len(values) == n or (same_x := _alike(x.T, np.zeros(n, np.int64))).max() == n - 1:
+    moments = np.zeros(n, np.int64) if timeline is None else timeline.moments
+    if len(values) == n or (same_x := _alike(x.T, moments)).max() == n - 1:
         return None
     same = _alike([y], same_x)
     if same.max() == n - 1:

@@ -75,7 +75,8 @@ class Whitened:
         follows past errors, as a lagged response does; then rho's error becomes the slope's."""
         overlap = self.last_errors @ self.columns
         rest = self.last_errors - self.columns @ overlap
-        length = np.linalg.norm(rest)
+        if (length := np.linalg.norm(rest)) <= 1e-8 * np.linalg.norm(self.residuals):
+            return self
         return replace(
             self,
             columns=np.column_stack([self.columns, rest / length]),

@@ -21,6 +21,7 @@ from collinear_utils.linalg.decomposition import reciprocal
 # typical; a contrast that owes it more than this share of its variance gets no error at all.
 FULL_LEVERAGE = 1 - 1e-6
 MOST_UNSEEN = 0.2
+NEGLIGIBLE = 1e-4  # the share past which a single slope or a joint test is said to rest on it
 EXACT_WORK = 1e9  # past this many operations, a lower bound stands in for the degrees of freedom
 CHUNK_CELLS = 8_000_000
 
@@ -32,6 +33,7 @@ class Margins:
     variance: Floats
     debiased: Floats  # the variance that intervals use
     df: Floats
+    unseen: Floats  # the share of the variance that is owed to rows of full leverage
 
 
 @dataclass(frozen=True)
@@ -72,21 +74,29 @@ class Jackknife:
             own = axes @ _inverse_root(axes.T @ self.expected @ axes) @ triangle
         return np.asarray(own.T @ self.estimate @ own)
 
+    def exposure(self, contrasts: Floats) -> Floats:
+        """(q,) the mean of their estimated variances, if each row's is one."""
+        own = self._own(contrasts)
+        return np.asarray((own * (self.expected @ own)).sum(axis=0))
+
     def margins(self, contrasts: Floats) -> Margins:
         own = self._own(contrasts)
         size, df = (own**2).sum(axis=0), np.full(own.shape[1], np.nan)
-        able = np.flatnonzero(((self.unseen @ own) ** 2).sum(axis=0) < MOST_UNSEEN * size)
+        unseen = ((self.unseen @ own) ** 2).sum(axis=0) * reciprocal(size)
+        bias = self.exposure(contrasts) * reciprocal(size)
+        # A cluster's unseen part may be far noisier than what is seen of it.
+        most = MOST_UNSEEN if self.starts is None else MOST_UNSEEN / 10
+        able = np.flatnonzero((unseen < most) & (bias > unseen + 1e-12))
         for chunk in np.array_split(able, 1 + len(able) * len(self.rows) // CHUNK_CELLS):
             df[chunk] = [self._df(weights[:, None]) for weights in own[:, chunk].T @ self.rows.T]
         variance = np.where(np.isnan(df), np.nan, np.abs((own * (self.estimate @ own)).sum(axis=0)))
-        bias = (own * (self.expected @ own)).sum(axis=0) * reciprocal(size)
-        return Margins(variance, variance * reciprocal(bias), df)
+        return Margins(variance, variance * reciprocal(bias), df, unseen)
 
     def joint(self, contrasts: Floats) -> tuple[Floats, float]:
         axes, triangle = np.linalg.qr(self._own(contrasts))
         unseen = self.unseen @ axes
         shares, directions = np.linalg.eigh(unseen.T @ unseen)
-        seen = directions[:, shares < MOST_UNSEEN]
+        seen = directions[:, shares < NEGLIGIBLE]
         df = self._df(self.rows @ (axes @ seen)) if seen.size else np.nan
         return contrasts @ np.linalg.solve(triangle, seen), df
 

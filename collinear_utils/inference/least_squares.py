@@ -12,7 +12,7 @@ from collinear_utils.inference.basis import Basis, coordinates, to_slopes
 from collinear_utils.inference.covariance import Classical, Covariance, Widened, serial_covariance
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.gls import Whitened
-from collinear_utils.inference.jackknife import Jackknife, Margins
+from collinear_utils.inference.jackknife import NEGLIGIBLE, Jackknife, Margins
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, reciprocal
 from collinear_utils.linalg.inflation import identified_columns
@@ -101,9 +101,16 @@ class LeastSquares:
     def basis(self) -> Basis:
         return Basis.of(self.sample, self.problem)
 
-    @property
+    @cached_property
     def can_whiten(self) -> bool:
-        return self.sigma > 0 and self.df >= FEWEST_DF_OF_A_SERIES
+        timeline = self.dependence.timeline
+        if not self.sigma > 0 or self.df < FEWEST_DF_OF_A_SERIES:
+            return False
+        if timeline is None:
+            return True
+        e, trend = self.basis.residuals, timeline.trend(self.basis)
+        all_trend = trend is not None and (trend @ e) ** 2 > (1 - 1e-9) * (trend @ trend) * (e @ e)
+        return not all_trend and timeline.cells.max() >= FEWEST_DF_OF_A_SERIES
 
     @cached_property
     def whitened(self) -> Whitened | None:
@@ -140,7 +147,7 @@ class LeastSquares:
         if not self.robust:
             df = n - len(own.shift)
             return Classical(np.linalg.norm(own.residuals) / np.sqrt(df) * own.transform, df)
-        known = serial_covariance(own, timeline)
+        known = serial_covariance(own, self.basis.roots, timeline)
         return known if self.generalised else Widened(known, own.shift[: len(to_columns)])
 
     @cached_property
@@ -183,8 +190,9 @@ class LeastSquares:
     @cached_property
     def slope_margins(self) -> Margins:
         known = self.identified
-        values = np.full((3, len(known)), np.nan)
+        values = np.full((4, len(known)), np.nan)
         values[:, known] = astuple(self.covariance.margins(self.slope_contrasts[:, known]))
+        values[:, values[-1] > NEGLIGIBLE] = np.nan  # without that row or cluster, no such slope
         return Margins(*values)
 
     def slope_table(self) -> dict[str, Floats]:
@@ -207,7 +215,7 @@ class LeastSquares:
         margins = (
             self.covariance.margins(own)
             if estimable and own.any()
-            else Margins(*np.full((3, 1), np.nan))
+            else Margins(*np.full((4, 1), np.nan))
         )
         return {
             key: value.item() for key, value in t_table(self.coordinates @ own, margins).items()

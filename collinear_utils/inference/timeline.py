@@ -1,7 +1,8 @@
 """Rows in time order: what comes before each, and whether residuals remember it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.special import chdtrc
@@ -11,7 +12,8 @@ from collinear_utils.inference.basis import Basis
 
 SERIAL_Z = 1.96
 HINT_Z = 0.5
-SERIAL_PREDICTORS_Z = 3.0
+STRONG_Z = 3.0
+PERSISTENT = 0.5
 TREND_T = 2.8
 COMMON_SHOCK_LEVEL = 0.01
 
@@ -27,6 +29,7 @@ class Timeline:
 
     times: Floats  # (n,) dates in days
     clusters: Ints | None = None
+    may_trend: bool = True
 
     @cached_property
     def moments(self) -> Ints:
@@ -83,14 +86,14 @@ class Timeline:
         return np.asarray((self.in_cell(values, 1).T * self.follows).T)
 
     def trend(self, basis: Basis) -> Floats | None:
-        """What the predictors leave of the times; None if they already hold a linear trend."""
+        """What the predictors leave of the times; None if they hold a trend, or there is none."""
         centred = [
             (values - values.mean()) * basis.roots
             for values in (self.times, self.steps.astype(float))
         ]
         left = [basis.remainder(values) for values in centred]
         held = any(a @ a <= 1e-10 * (b @ b) for a, b in zip(left, centred, strict=True))
-        return None if held else left[0]
+        return None if held or not self.may_trend else left[0]
 
     def autocorrelation(self, values: Floats) -> float:
         """Of centred `values` with those one cell earlier."""
@@ -102,18 +105,37 @@ class Timeline:
         spread = np.sqrt(own @ own * np.mean(before**2))
         return float((values @ before - expected) / max(float(spread), 1e-300))
 
-    def is_serial(self, basis: Basis, *, wary: bool = False) -> bool:
-        """Whether the residuals resemble those before them, or follow a trend. If `wary`, a hint
-        is enough where the predictors are serial, for then missing it would cost the most."""
+    def trends(self, basis: Basis) -> bool:
+        """Whether the residuals follow a line in time."""
+        (n, k), e, trend = basis.columns.shape, basis.residuals, self.trend(basis)
+        explained = 0.0 if trend is None else (trend @ e) ** 2 / (trend @ trend)
+        return bool(explained * (n - k - 1) > TREND_T**2 * (e @ e - explained))
+
+    def is_serial(self, basis: Basis, z: float = SERIAL_Z) -> bool:
+        """Whether the residuals resemble those before them by `z` standard errors, or trend."""
         (n, k), e = basis.columns.shape, basis.residuals
         # Fitting alone makes neighbours' residuals differ.
-        memory = float(np.vdot(basis.columns, self.previous(basis.columns)))
-        wary = wary and memory - 1 > SERIAL_PREDICTORS_Z * np.sqrt((k - 1) / n)
-        if self._serial_z(e, -memory * (e @ e) / (n - k)) > (HINT_Z if wary else SERIAL_Z):
-            return True
-        trend = self.trend(basis)
-        explained = 0.0 if trend is None else (trend @ e) ** 2 / (trend @ trend)
-        return bool(explained * (n - k - 1) > TREND_T**2 * (e @ e - explained) > 0)
+        expected = -self._memory(basis) * (e @ e) / (n - k)
+        return self._serial_z(e, expected) > z or self.trends(basis)
+
+    def _memory(self, basis: Basis) -> float:
+        """The columns' summed autocorrelations."""
+        return float(np.vdot(basis.columns, self.previous(basis.columns)))
+
+    def if_evident(self, basis: Basis, *, regular: bool) -> Self | None:
+        """This order, if the rows show that it matters though nobody named it.
+
+        Irregular dates are often birthdays or visits, so they need strong evidence. Regular ones
+        need only a hint once the predictors are serial, when missing it would cost the most. A
+        trend needs evidence of its own, since it takes the slope of any predictor that trends.
+        """
+        n, k = basis.columns.shape
+        serial_predictors = self._memory(basis) - 1 > STRONG_Z * np.sqrt((k - 1) / n)
+        z = STRONG_Z if not regular else HINT_Z if serial_predictors else SERIAL_Z
+        if not (self if regular else replace(self, may_trend=False)).is_serial(basis, z):
+            return None
+        drifts = self.autocorrelation(basis.residuals) > PERSISTENT or self.trends(basis)
+        return replace(self, may_trend=drifts)
 
     def has_common_shocks(self, residuals: Floats) -> bool:
         """Whether a panel's residuals rise and fall together."""

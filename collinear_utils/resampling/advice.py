@@ -38,7 +38,7 @@ class Advice:
     change_se: float
     close: list[str]  # other methods within a standard error of the chosen one
     r_squared: float  # held out, of the chosen method against the mean alone
-    beats_mean: bool  # by 1% of its MSE, and by a standard error
+    beats_mean: bool  # by a standard error, though 1% of its MSE is too little and 25% is enough
     mae_ratio: float  # the same method's mean absolute error over that of the mean alone
 
 
@@ -113,6 +113,11 @@ class Contest:
             change_se=float(errors.difference_se(baseline)[shown] / reference),
             close=[names[i] for i in np.flatnonzero(near).tolist() if i not in (chosen, baseline)],
             r_squared=float(skill / errors.mse[-1]),
-            beats_mean=bool(skill > max(0.01 * errors.mse[-1], errors.difference_se(chosen)[-1])),
+            beats_mean=bool(
+                skill
+                > np.clip(
+                    errors.difference_se(chosen)[-1], *np.multiply([0.01, 0.25], errors.mse[-1])
+                )
+            ),
             mae_ratio=float(errors.mae[chosen] / errors.mae[-1]),
         )

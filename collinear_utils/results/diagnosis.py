@@ -310,6 +310,8 @@ def diagnose(
     """
     spec: DiagnosisSpec = completed(DiagnosisSpec, options)
     if not isinstance(data, pd.DataFrame) and hasattr(data, "model"):
+        if target is not None or set(options) - {"errors", "threshold"}:
+            raise InputError("A fitted model takes only errors and threshold; pass the DataFrame.")
         design = design_from_result(data)
         return Diagnosis(Regression.from_design(design, design.response, spec), spec["threshold"])
     if target is None:

@@ -58,7 +58,7 @@ class LeastSquaresFit(Fit):
     @property
     def covariance(self) -> pd.DataFrame:
         inference, index = self.inference, self.coef.index
-        known = np.where(inference.identified, 1.0, np.nan)
+        known = np.where(self.se.isna(), np.nan, 1.0)
         matrix = inference.covariance_of(inference.slope_contrasts) * np.outer(known, known)
         return pd.DataFrame(matrix, index, index)
 
@@ -81,12 +81,17 @@ class LeastSquaresFit(Fit):
         """A verdict on each slope, and what the diagnosis' tangled groups can still tell."""
         from collinear_utils.results.explanation import Explanation
 
-        same = (
-            diagnosis.design.columns == self.design.columns
-            and diagnosis.rows_used == self.rows_used
+        ours, theirs = self.regression, diagnosis.regression
+        same = all(
+            ours.spec.get(k) == theirs.spec.get(k) for k in ("groups", "time", "weights", "errors")
         )
-        if not same:
-            raise InputError("The fit and the diagnosis must be of the same rows and predictors.")
+        if not same or (ours.design.columns, self.rows_used) != (
+            theirs.design.columns,
+            diagnosis.rows_used,
+        ):
+            raise InputError(
+                "The fit and the diagnosis must have the same rows, predictors and options."
+            )
         return Explanation(self, diagnosis)
 
     def caption(self) -> str:

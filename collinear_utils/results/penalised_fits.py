@@ -36,7 +36,7 @@ class ElasticNetFit(PenalisedFit):
 class LassoFit(ElasticNetFit):
     @property
     def sandwich_se(self) -> pd.Series:
-        """Tibshirani's approximation, with the error variance of least squares."""
+        """Tibshirani's approximation. It is classical, whatever `errors` is; see `bootstrap_se`."""
         problem = self.problem
         sigma = np.sqrt(problem.residual_variance[0]) if problem.residual_df[0] > 0 else np.nan
         se = lasso_sandwich_se(problem, self.tuned.slopes[0], self.penalty, sigma)

@@ -12,7 +12,7 @@ from collinear_utils.arrays import Ints
 from collinear_utils.design.build import Design, build_design
 from collinear_utils.design.columns import find_column
 from collinear_utils.design.spec import ERRORS, ValidatedSpec
-from collinear_utils.design.times import possible_times, time_values
+from collinear_utils.design.times import is_regular, possible_times, time_values
 from collinear_utils.errors import InputError, check_choice, check_count
 from collinear_utils.inference.dependence import Dependence, find_copies
 from collinear_utils.inference.least_squares import LeastSquares
@@ -63,6 +63,8 @@ class Regression:
             clusters = pd.factorize(_cells(design, spec["groups"]), sort=True)[0].astype(np.int64)
         if spec["time"] is not None:
             cells = _cells(design, spec["time"])
+            if cells.name == design.response:
+                raise InputError(f"{cells.name!r} is the response, so it cannot also be the time.")
             time, timeline = str(cells.name), Timeline(time_values(cells), clusters)
         if (clusters is not None and not clusters.any()) or (
             timeline and not timeline.moments.any()
@@ -74,19 +76,15 @@ class Regression:
     def _with_what_rows_show(self) -> Self:
         """Notice repeated rows, and a series that nobody declared."""
         design, dependence = self.design, self.dependence
-        found = replace(
-            self, dependence=replace(dependence, copies=find_copies(design.x, design.y))
-        )
+        copies = find_copies(design.x, design.y, dependence.timeline)
+        found = replace(self, dependence=replace(dependence, copies=copies))
         if dependence.clusters is not None or self.time or design.response_is_labels:
             return found
         for name, times in possible_times(design):
-            if len(np.unique(times)) < len(times):
-                continue
-            ols, timeline = found.ols, Timeline(times)
-            if ols.can_whiten and timeline.is_serial(ols.basis, wary=True):
-                return replace(
-                    found, dependence=replace(found.dependence, timeline=timeline), time=name
-                )
+            if len(np.unique(times)) == len(times) and found.ols.can_whiten:
+                timeline = Timeline(times).if_evident(found.ols.basis, regular=is_regular(times))
+                if timeline is not None:
+                    return replace(self, dependence=Dependence(timeline=timeline), time=name)
         return found
 
     @property
@@ -131,8 +129,10 @@ class Regression:
         labelled = np.ndim(folds) > 0
         folds = _fold_numbers(folds, self.design) if labelled else folds
         shuffled = labelled or folds in ("loo", "bootstrap")
-        if dependence.timeline is not None and not (self.time_was_found and shuffled):
-            return Validation(rows, folds, dependence.timeline.moments, forwards=True)
+        timeline = dependence.timeline
+        two_waves = timeline and timeline.clusters is not None and timeline.moments.max() < 2
+        if timeline is not None and not (self.time_was_found and shuffled) and not two_waves:
+            return Validation(rows, folds, timeline.moments, forwards=True)
         few = self.distinct_rows < 3  # too few to tune on
         return Validation(rows, folds, dependence.clusters if labelled or few else dependence.units)
 

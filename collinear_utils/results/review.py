@@ -67,8 +67,11 @@ class Review(Displayable):
         ]
         rmse = comparison.table["rmse"][same[0]] if same and fit.method != "gls" else None
         yield model.expectation(fit.method, fit.settings, rmse, comparison.mean_only_rmse)
+        if comparison.recommended not in comparison.estimators:
+            other = code(comparison.recommended)
+            yield f"That is the best linear model. {other} predicts better, but has no slopes."
         if (kept := int((fit.coef != 0).sum())) <= LONGEST_EQUATION:
-            yield code_block(fit.equation())
+            yield code_block("\n".join([fit.equation(), *fit.design.encoder.expansion.definitions]))
             return
         largest = fit.standardised_coef.abs().nlargest(10).index
         caption = f"The 10 largest of {kept:,} slopes; results.json and model.coef have them all."

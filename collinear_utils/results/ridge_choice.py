@@ -170,7 +170,13 @@ def _six(value: float) -> str:
 
 
 class SasSpec(ValidatedSpec, total=False):
-    errors: Annotated[str, Option("'classical', as PROC REG prints, or 'robust'.", "classical")]
+    errors: Annotated[
+        str,
+        Option(
+            "'classical', as PROC REG prints, unless groups or time is given; or 'robust'.",
+            "classical",
+        ),
+    ]
 
 
 @with_options
@@ -201,6 +207,7 @@ def ridge_by_vif(
         With `model`, `k`, `plot_trace`, and SAS's tables `estimates` and `outest`.
     """
     check_number("threshold", threshold, 1)
-    arguments = completed(SasSpec, arguments)
+    if arguments.get("groups") is None and arguments.get("time") is None:
+        arguments = completed(SasSpec, arguments)
     ridge = fit(data, target, "ridge", rule="vif", target_vif=target_vif, **arguments)
     return RidgeByVif(fit(data, target, "ols", **arguments), ridge, threshold, target_vif)

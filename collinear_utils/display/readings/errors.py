@@ -52,8 +52,8 @@ def series_reading(time: str, fit: LeastSquares, *, found: bool) -> str:
 def copies_reading(rows: int, distinct: int) -> str:
     repeats = rows - distinct
     return (
-        f"{count(repeats, 'row')} {'repeats' if repeats == 1 else 'repeat'} another exactly. "
-        "Copies are fitted, but add no precision and share a fold."
+        f"{count(repeats, 'row')} {'repeats' if repeats == 1 else 'repeat'} another in every "
+        "column used. Copies are fitted, but add no precision and share a fold."
     )
 
 

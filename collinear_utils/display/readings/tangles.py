@@ -52,7 +52,7 @@ def overview(
             "identify the slopes, and VIFs are infinite."
         )
     elif np.isinf(vif.max()):
-        largest = ""
+        largest = "" if groups else f"The VIF of {code(vif.idxmax())} is infinite."
     if not groups:
         if vif.max() < threshold:
             concern = f"Concern starts at about {threshold:g}."
