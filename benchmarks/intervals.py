@@ -16,7 +16,7 @@ from scipy.signal import lfilter
 import collinear_utils as cu
 from collinear_utils.arrays import Floats
 
-SEED = 2028
+SEED = 2029
 PREDICTORS = [f"x{j}" for j in range(5)]
 SLOPES = pd.Series([0.7, 0, 0, 0.8, 0], PREDICTORS)
 CORRELATIONS = 0.4 + 0.6 * np.eye(5)

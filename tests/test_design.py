@@ -186,6 +186,11 @@ PEOPLE = ["Ann Lee", "Bob Okafor", "Cy de Vries", "Di Wu"]
     ("name", "labels"),
     [
         *((name, PEOPLE) for name in ["Patient name", "name", "Customer", "seen_by", "FullName"]),
+        *(
+            (name, ["Quill Adeyemi", "Zofia Brandt", "Teuvo Lahti", "Xiu Ying Ho"])
+            for name in ["Clinician name", "Display name", "Names", "Name.1", "Coach", "patient1"]
+        ),
+        ("surgeon", ["Lee", "Okafor", "Vries", "Wu"]),
         ("surname", ["Lee", "Okafor", "Vries", "Wu"]),
         ("who", ["Dr. Lee", "Dr. Okafor", "Dr. Vries", "Dr. Wu"]),
         ("login", ["alee", "bokafor", "cvries", "diwu"]),
@@ -217,6 +222,12 @@ def test_names_and_identifiers_are_not_shown_unasked(tmp_path, name, labels):
         ("subject", ["Maths", "Art", "History", "Music"]),
         ("student", ["Yes", "No"]),
         ("phone", ["yes", "no"]),
+        ("agent", ["Placebo", "Aspirin", "Ibuprofen", "Naproxen"]),
+        ("Type of customer", ["retail", "trade", "online", "gov"]),
+        ("Education of teacher", ["BA", "MA", "PhD", "Other"]),
+        ("owner", ["First Owner", "Second Owner", "Third Owner", "Fourth Owner"]),
+        ("driver", ["fwd", "rwd", "4wd", "awd"]),
+        ("Paid by", ["Credit Card", "Debit Card"]),
         ("fluid", ["oil", "water"]),
     ],
 )
@@ -231,3 +242,8 @@ def test_the_summary_says_what_may_change_the_answer():
     assert "`x0` has the value −999" in usage and "excluding `x1` brings back 20" in usage
     assert "`respid` was used" in usage and "`weight` was used" in usage
     assert cu.diagnose(table(), "y").usage == "Used all 60 rows and 5 predictors."
+
+
+def test_a_state_amid_the_rows_is_not_called_a_summary():
+    data = table().assign(state=[*"abcdefgh", "SD", *"ijklmnopqrstuvwxyzABC"] * 2)
+    assert "summary" not in cu.diagnose(data, "y").usage

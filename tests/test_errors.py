@@ -79,10 +79,22 @@ def test_intervals_and_joint_tests_follow_their_definition(sizes):
     assert_allclose([test.f, test.residual_df], [wald * (df - 1) / (2 * df), df - 1])
 
 
+def test_only_far_rows_cost_further_degrees_of_freedom():
+    def both(data):
+        fits = cu.fit(data, "y"), cu.fit(data.assign(g=range(len(data))), "y", groups="g")
+        return (fit.inference.slope_margins.df for fit in fits)
+
+    data = pd.DataFrame(np.random.default_rng(0).uniform(size=(100, 3)), columns=["a", "b", "y"])
+    assert_allclose(*both(data))
+    data.loc[:2, "a"] = 3
+    wary, plain = both(data)
+    assert wary[0] < 0.7 * plain[0] and wary[1] > 0.9 * plain[1]
+
+
 @pytest.mark.parametrize("groups", [None, "g"])
 def test_large_tables_get_slightly_fewer_degrees_of_freedom(groups, monkeypatch):
     data = table(400, 4).assign(g=np.arange(400) // 10, rare=(np.arange(400) % 100 == 0) * 1.0)
-    data.loc[1, "x0"] = 12
+    data.loc[1, "x0"] = 3
 
     def df():
         inference = cu.fit(data, "y", groups=groups, exclude="g").inference

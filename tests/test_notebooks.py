@@ -180,6 +180,7 @@ def test_html_and_pictures_in_markdown_reach_both_formats(render, tmp_path):
     ("markdown", "outputs", "named"),
     [
         (r"$\nosuch{1}$", [], r"\nosuch{1}"),
+        (r"$\eqref{absent}$", [], "absent"),
         ("$a^{$", [], "a^{"),
         ("![](absent.png)", [], "absent.png"),
         ("![](attachment:absent.png)", [], "absent.png"),

@@ -10,6 +10,7 @@ Errors for Clustered Regression"; joint tests match the same moments to Hotellin
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -22,6 +23,8 @@ from collinear_utils.linalg.decomposition import reciprocal
 FULL_LEVERAGE = 1 - 1e-6
 MOST_UNSEEN = 0.2
 NEGLIGIBLE = 1e-4  # the share past which a single slope or a joint test is said to rest on it
+FAR = 3  # times the mean leverage
+MOST_FEARED = 3  # times the usual variance
 EXACT_WORK = 1e9  # past this many operations, a lower bound stands in for the degrees of freedom
 CHUNK_CELLS = 8_000_000
 
@@ -122,7 +125,18 @@ class Jackknife:
             between = (
                 within * reciprocal(share**2) * reach @ _by_cluster(squares * self.leverage, starts)
             )
-        return float(max(q * (q + 1) / (within.sum() + between), 1.0))
+        df = q * (q + 1) / (within.sum() + between)
+        if starts is None:
+            noisy = share * self._feared_variance
+            df *= min((noisy.sum() / share.sum()) ** 2 * (share @ share) / (noisy @ noisy), 1)
+        return float(max(df, 1.0))
+
+    @cached_property
+    def _feared_variance(self) -> Floats:
+        """(N,) far rows are often noisy too. A few then decide the error, and mask each other."""
+        return np.clip(
+            self.leverage / (FAR * self.leverage[self.leverage > 0].mean()), 1, MOST_FEARED
+        )
 
 
 def _inverse_root(matrix: Floats) -> Floats:

@@ -13,7 +13,6 @@ from collinear_utils.inference.basis import Basis
 SERIAL_Z = 1.96
 HINT_Z = 0.5
 STRONG_Z = 3.0
-PERSISTENT = 0.5
 TREND_T = 2.8
 COMMON_SHOCK_LEVEL = 0.01
 
@@ -127,15 +126,14 @@ class Timeline:
 
         Irregular dates are often birthdays or visits, so they need strong evidence. Regular ones
         need only a hint once the predictors are serial, when missing it would cost the most. A
-        trend needs evidence of its own, since it takes the slope of any predictor that trends.
+        hint brings no trend, since that takes the slope of any predictor that trends.
         """
         n, k = basis.columns.shape
         serial_predictors = self._memory(basis) - 1 > STRONG_Z * np.sqrt((k - 1) / n)
         z = STRONG_Z if not regular else HINT_Z if serial_predictors else SERIAL_Z
         if not (self if regular else replace(self, may_trend=False)).is_serial(basis, z):
             return None
-        drifts = self.autocorrelation(basis.residuals) > PERSISTENT or self.trends(basis)
-        return replace(self, may_trend=drifts)
+        return replace(self, may_trend=self.is_serial(basis))
 
     def has_common_shocks(self, residuals: Floats) -> bool:
         """Whether a panel's residuals rise and fall together."""

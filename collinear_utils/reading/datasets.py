@@ -20,6 +20,14 @@ DATASETS = (
 
 
 def load_dataset(name: str) -> pd.DataFrame:
+    """One of the tables that ship with the package.
+
+    Parameters
+    ----------
+    name : str
+        "bodyfat", "boston", "cement", "hitters", "longley", "meats", "seatpos", "stocks",
+        "weather" or "women".
+    """
     check_choice("data set", str(name).lower(), DATASETS)
     dates = ["date"] if name.lower() == "weather" else False
     return pd.read_csv(DATA / f"{name.lower()}.csv", parse_dates=dates)

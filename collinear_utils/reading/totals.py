@@ -43,7 +43,7 @@ def summary_rows(table: pd.DataFrame, lines: Sequence[int] | Ints) -> tuple[Flag
     """(rows,) true for proven summaries; and a note of rows that are only labelled as such."""
     kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], str)
     numeric = np.flatnonzero(np.isin(kinds, [*"fiu"]))[:MOST_COLUMNS]
-    columns = [table.iloc[:, j].to_numpy(float) for j in numeric]
+    columns = list(table.take(numeric, axis=1).to_numpy(float).T)
     labels = _nominees([table.iloc[:, j] for j in np.flatnonzero(kinds == "O")])
     found = np.zeros(len(table), bool)
     with warnings.catch_warnings(action="ignore"):  # of empty columns, and infinite values
@@ -51,8 +51,12 @@ def summary_rows(table: pd.DataFrame, lines: Sequence[int] | Ints) -> tuple[Flag
             found = _labelled(np.transpose(columns), labels)
         rest = np.flatnonzero(~found)
         unproven = [row for row in labels if labels[row] and not found[row]]
-        if len(unproven) > 2:  # so many make a level, such as "Average"
-            unproven = []
+        # Many make a level, such as "Average"; and "SD" amid the rows is South Dakota.
+        unproven = [
+            row
+            for row in (unproven if len(unproven) <= 2 else [])
+            if row >= len(table) - 5 or re.fullmatch(f"(?i){_TOTAL}", labels[row])
+        ]
         if len(rest) > 4:
             sums = np.array([_sum(column) - _sum(column[found]) for column in columns])
             for row in rest[[0, -1]]:  # with no label, it must be the sum in most columns

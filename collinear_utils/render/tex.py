@@ -37,7 +37,8 @@ class Rewriter:
     tags: dict[str, str] = field(default_factory=dict)  # by label
 
     def rewrite(self, tex: str) -> str:
-        """Empty if `tex` only defines macros. Raises ValueError if its braces do not pair."""
+        """Empty if `tex` only defines macros. Raises ValueError if its braces do not pair, or if it
+        refers to a label that no earlier formula has tagged."""
         flat = TOKEN.findall(tex)
         if min(depths := [0, *accumulate((t == "{") - (t == "}") for t in flat)]) or depths[-1]:
             raise ValueError(tex)
@@ -72,7 +73,9 @@ class Rewriter:
             elif token == r"\label":
                 self._argument(rest)
             elif token in (r"\eqref", r"\ref"):
-                tag = self.tags.get(self._argument(rest), "???")  # as MathJax shows it
+                if (label := self._argument(rest)) not in self.tags:
+                    raise ValueError(label)
+                tag = self.tags[label]
                 done.append(rf"\text{{({tag})}}" if token == r"\eqref" else rf"\text{{{tag}}}")
             elif token.startswith("\\\\"):
                 done.append("\\\\")

@@ -13,7 +13,7 @@ MOST_REASONS = 15
 LARGE_LOSS = 0.1  # of the rows
 REMEDY = {"a weight": "give it as `--weights`"}
 HARMLESS_LINES = ("empty", "the rest of a cell")
-WEIGHTY_NOTES = ("unproven", "no answer", "alike", "level")
+WEIGHTY_NOTES = ("unproven", "no answer", "alike", "level", "apart")
 
 
 def usage_summary(design: Design) -> str:
