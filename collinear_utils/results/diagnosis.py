@@ -18,6 +18,7 @@ from collinear_utils.diagnostics.influence import InfluentialRows, influential_r
 from collinear_utils.diagnostics.signs import Signs, informal_signs, restating_columns
 from collinear_utils.diagnostics.thresholds import NOTABLE_VIF
 from collinear_utils.diagnostics.vif_limits import vif_limits
+from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part, Picture
 from collinear_utils.display.readings import errors, tangles, usage
 from collinear_utils.display.results_json import strict_json
@@ -220,6 +221,10 @@ class Diagnosis(Displayable):
     @property
     def overview(self) -> str:
         """The finding in a Markdown sentence or two."""
+        if not (self.response_is_continuous or self.is_collinear):
+            # That says nothing yet of the logistic model, whose own VIFs may be large.
+            largest = f"The largest VIF is {text.number(self.adjusted_vif.max())}."
+            return f"**The predictors are not collinear among themselves.** {largest}"
         rows, columns = self.regression.distinct_rows, len(self.design.columns)
         return tangles.overview(self.groups, self.adjusted_vif, (rows, columns), self.threshold)
 

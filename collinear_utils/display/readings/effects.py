@@ -60,10 +60,9 @@ def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> 
     for effect in effects[:MOST_GROUPS]:
         test, points = effect.test, []
         if not np.isnan(test.f):
-            matter = "matters" if test.p_value < SIGNIFICANCE else "shows no clear effect"
-            points.append(
-                f"Taken together the group {matter}, given the other predictors: {f_is(test)}."
-            )
+            clear = test.p_value < SIGNIFICANCE
+            finding = "the group matters" if clear else "a test of all its slopes is inconclusive"
+            points.append(f"Given the other predictors, {finding}: {f_is(test)}.")
         else:
             points.append("There are too few independent rows to test all its slopes together.")
         if words := sentence(effect, design.response):
