@@ -124,3 +124,15 @@ def test_results_do_not_change_when_the_table_later_does():
     data.iloc[:, 0] = 0.0
     data.loc[3, "y"] = 99.0
     assert_allclose(model.residuals, before)
+
+
+def test_large_fits_share_a_copy_but_never_the_memory_of_another_table():
+    data = table(50_000, 21)
+    first, equal = cu.fit(data, "y"), data.copy()
+    second, before = cu.fit(equal, "y"), first.residuals
+    del first
+    data.iloc[:, 0] = 0.0
+    assert_allclose(second.residuals, before)
+    equal.loc[0, "x0"] = np.nan
+    first, second = cu.fit(equal, "y"), cu.fit(equal, "y", "ridge")
+    assert first.design.x is second.design.x

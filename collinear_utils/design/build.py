@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,8 @@ from collinear_utils.reading.totals import summary_rows
 from collinear_utils.sample import Sample
 
 FEWEST_ROWS = 3
+LARGE_CELLS = 1_000_000
+_LARGE: WeakValueDictionary[tuple[int, ...], Floats] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ def build_design(
     dated = data.columns[[dtype.kind == "M" for dtype in data.dtypes.tolist()]]
     encoder = Encoder(levels, expansion, frozenset(dated))
     return Design(
-        x,
+        _shared(x),
         y,
         expansion.terms,
         response,
@@ -125,6 +128,17 @@ def build_design(
         data,
         weights=None if weight_name is None else given[rows] / given[rows].mean(),
     )
+
+
+def _shared(x: Floats) -> Floats:
+    """An equal array that an earlier design still holds, if there is one. A report makes several
+    designs of one table, and each would otherwise keep its own copy."""
+    earlier = _LARGE.get(x.shape) if x.size >= LARGE_CELLS else None
+    if earlier is not None and earlier.strides == x.strides and np.array_equal(earlier, x):
+        return earlier
+    if x.size >= LARGE_CELLS and x.flags.writeable:  # a view of the user's table is read-only
+        _LARGE[x.shape] = x
+    return x
 
 
 def _weights(cells: pd.Series, usable: Flags) -> Floats:

@@ -9,6 +9,7 @@ from scipy.special import fdtrc
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.design.times import possible_times
+from collinear_utils.inference.basis import residuals_of
 from collinear_utils.inference.least_squares import LeastSquares
 from collinear_utils.inference.timeline import Timeline
 
@@ -41,11 +42,17 @@ def find_likeness(design: Design, ols: LeastSquares) -> Likeness | None:
     rows = np.arange(len(design.y))
     if dependence.copies is not None:
         rows = np.unique(dependence.copies, return_index=True)[1]
-    residuals = ols.basis.residuals
+    residuals = residuals_of(design, ols.problem)
     if dependence.timeline is not None:
         residuals = residuals - dependence.timeline.in_cell(residuals)
-    residuals, table = residuals[rows], design.table.iloc[design.rows[rows]]
-    unused = [name for name in design.left_out.columns if name != design.response]
+    residuals, labelled = (
+        residuals[rows],
+        design.table.loc[
+            :, [dtype.kind != "f" and dtype.name != "object" for dtype in design.table.dtypes]
+        ],
+    )
+    table = labelled.iloc[design.rows[rows]]
+    unused = [name for name in design.left_out.columns if name in table]
     found = [_within(table[name], residuals) for name in unused]
     for time, times in possible_times(design):
         found += [_in_panel(cells, time, times[rows], residuals) for _, cells in table.items()]
@@ -75,7 +82,7 @@ def _in_file_order(residuals: Floats, y: Floats) -> Likeness | None:
 
 def _labels(cells: pd.Series) -> Ints | None:
     """Numbers for labels, dates or codes that most rows share with another."""
-    if cells.dtype.kind == "f" or cells.dtype == object or cells.isna().any():
+    if cells.isna().any():
         return None
     labels = pd.factorize(cells)[0].astype(np.int64)
     return labels if 0 < labels.max() < len(labels) / 2 else None

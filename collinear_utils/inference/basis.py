@@ -26,6 +26,14 @@ def coordinates(problem: Decomposition) -> Floats:
     return np.append(problem.mean[0, -1], spectrum.response[0, spectrum.singular[0] > 0])
 
 
+def residuals_of(sample: Sample, problem: Decomposition) -> Floats:
+    """(n,) of least squares, times the roots of the weights."""
+    coef, mean = problem.spectrum.least_squares[0] * problem.inverse_scale[0], problem.mean[0]
+    chunks = np.array_split(sample.x, 1 + len(sample.y) // CHUNK_ROWS)
+    fitted = np.concatenate([(chunk - mean[:-1]) @ coef for chunk in chunks])
+    return np.asarray((sample.y - mean[-1] - fitted) * np.sqrt(sample.row_weights))
+
+
 @dataclass(frozen=True)
 class Basis:
     """Each row is multiplied by `roots`. Fitted values are then sqrt(n) * columns @ coordinates."""
@@ -44,10 +52,9 @@ class Basis:
             rows = slice(start, start + CHUNK_ROWS)
             np.matmul(x[rows] - problem.mean[0, :-1], rotation, out=columns[rows])
         columns[:, 0] = 1 / size
-        residuals = y - problem.mean[0, -1] - columns[:, 1:] @ coordinates(problem)[1:] * size
+        residuals = residuals_of(sample, problem)
         if sample.weights is not None:
             columns *= roots[:, None]
-            residuals *= roots
         return cls(columns, residuals - columns @ (residuals @ columns), roots)
 
     @cached_property

@@ -16,6 +16,7 @@ from typing import Self
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
+from collinear_utils.inference.basis import CHUNK_ROWS
 from collinear_utils.linalg.decomposition import reciprocal
 
 # A row of leverage one is fitted exactly, so nothing shows how noisy it is. It is taken to be
@@ -41,9 +42,10 @@ class Margins:
 
 @dataclass(frozen=True)
 class Jackknife:
-    rows: Floats  # (N, K) rotated rows of Q over sqrt(1 - h), cluster by cluster
+    rows: Floats  # (N, K) rotated rows of Q, cluster by cluster
     starts: Ints | None  # of each cluster, or None if each row is one
-    leverage: Floats  # (N,); like `rows`, zero for an unseen row
+    leverage: Floats  # (N,) zero for an unseen row
+    stretch: Floats  # (N,) 1 / sqrt(1 - h), and zero for an unseen row
     unseen: Floats  # (rows of full leverage, K)
     estimate: Floats  # (K, K) the covariance of Q'y
     expected: Floats  # (K, K) its mean, if the truth is the identity
@@ -60,12 +62,16 @@ class Jackknife:
         seen = leverage < FULL_LEVERAGE
         unseen, leverage = rows[~seen], leverage * seen
         stretch = seen / np.sqrt(1 - leverage)
-        rows, residuals = rows * stretch[:, None], residuals * stretch
-        moves = _by_cluster(rows * residuals[:, None], starts)
+        residuals = residuals * stretch
+        if starts is None:
+            spread = _gram(rows, residuals * stretch)
+        else:
+            moves = _by_cluster(rows * (residuals * stretch)[:, None], starts)
+            spread = moves.T @ moves
         typical = leverage @ residuals**2 / max(leverage.sum(), 1e-300)
-        estimate = moves.T @ moves + typical * unseen.T @ unseen
-        expected = rows.T @ rows + unseen.T @ unseen
-        return cls(rows, starts, leverage, unseen, estimate, expected, transform)
+        estimate = spread + typical * unseen.T @ unseen
+        expected = _gram(rows, stretch) + unseen.T @ unseen
+        return cls(rows, starts, leverage, stretch, unseen, estimate, expected, transform)
 
     def _own(self, contrasts: Floats) -> Floats:
         return self.transform[:, : len(contrasts)] @ contrasts
@@ -90,8 +96,13 @@ class Jackknife:
         # A cluster's unseen part may be far noisier than what is seen of it.
         most = MOST_UNSEEN if self.starts is None else MOST_UNSEEN / 10
         able = np.flatnonzero((unseen < most) & (bias > unseen + 1e-12))
-        for chunk in np.array_split(able, 1 + len(able) * len(self.rows) // CHUNK_CELLS):
-            df[chunk] = [self._df(weights[:, None]) for weights in own[:, chunk].T @ self.rows.T]
+        unit = own[:, able] / np.sqrt((bias - unseen)[able] * size[able])
+        for chunk in np.array_split(
+            np.arange(len(able)), 1 + len(able) * len(self.rows) // CHUNK_CELLS
+        ):
+            df[able[chunk]] = [
+                self._df(each[:, None], 1) for each in unit[:, chunk].T @ self.rows.T
+            ]
         variance = np.where(np.isnan(df), np.nan, np.abs((own * (self.estimate @ own)).sum(axis=0)))
         return Margins(variance, variance * reciprocal(bias), df, unseen)
 
@@ -100,25 +111,36 @@ class Jackknife:
         unseen = self.unseen @ axes
         shares, directions = np.linalg.eigh(unseen.T @ unseen)
         seen = directions[:, shares < NEGLIGIBLE]
-        df = self._df(self.rows @ (axes @ seen)) if seen.size else np.nan
-        return contrasts @ np.linalg.solve(triangle, seen), df
+        tested, own = contrasts @ np.linalg.solve(triangle, seen), axes @ seen
+        if (q := seen.shape[1]) == 0:
+            return tested, np.nan
+        own = own @ _inverse_root(own.T @ (self.expected - self.unseen.T @ self.unseen) @ own)
+        if self.starts is None and not self._is_small(q):  # only each row's length matters
+            chunks = np.array_split(self.rows, 1 + len(self.rows) // CHUNK_ROWS)
+            lengths = np.concatenate([np.linalg.norm(chunk @ own, axis=1) for chunk in chunks])
+            return tested, self._df(lengths[:, None], q)
+        return tested, self._df(self.rows @ own, q)
 
-    def _df(self, weights: Floats) -> float:
-        """For q contrasts that give `rows` these (N, q) weights.
+    def _is_small(self, q: int) -> bool:
+        n, k = self.rows.shape
+        return max(n, 200) * k**2 * max(k, q**2) <= EXACT_WORK
+
+    def _df(self, weights: Floats, q: int) -> float:
+        """For q contrasts whose estimates' mean is the identity; `weights` are those on `rows`.
 
         The estimate is a quadratic form in the errors. Its variance sums over pairs of clusters:
         each with itself (`within`), and those that fitting has tied to each other (`between`).
         """
-        (n, q), k, starts = weights.shape, self.rows.shape[1], self.starts
-        weights = weights @ _inverse_root(weights.T @ weights)
+        starts, weights = self.starts, weights * self.stretch[:, None]
         squares = np.einsum("iq,iq->i", weights, weights)
         share = _by_cluster(squares, starts)
         within = 2 * share**2
         if starts is not None and q > 1:
             products = (_by_cluster(weights * column[:, None], starts) for column in weights.T)
             within = share**2 + sum((each**2).sum(axis=1) for each in products)
-        if max(n, 200) * k**2 * max(k, q**2) <= EXACT_WORK:
-            between = _between(_by_cluster(weights[:, :, None] * self.rows[:, None], starts))
+        if self._is_small(q):
+            ties = (weights * self.stretch[:, None])[:, :, None] * self.rows[:, None]
+            between = _between(_by_cluster(ties, starts))
         else:  # exact for a level's own rows, and otherwise a little too large
             reach = _by_cluster(squares / (1 - self.leverage), starts)
             reach = np.minimum(reach, 2 * np.partition(reach, -2)[-2])
@@ -137,6 +159,13 @@ class Jackknife:
         return np.clip(
             self.leverage / (FAR * self.leverage[self.leverage > 0].mean()), 1, MOST_FEARED
         )
+
+
+def _gram(rows: Floats, factors: Floats) -> Floats:
+    """Of the rows times their factors, without a second copy of them all."""
+    cuts = range(0, len(rows), CHUNK_ROWS)
+    chunks = (rows[at : at + CHUNK_ROWS] * factors[at : at + CHUNK_ROWS, None] for at in cuts)
+    return np.asarray(sum(chunk.T @ chunk for chunk in chunks))
 
 
 def _inverse_root(matrix: Floats) -> Floats:

@@ -19,7 +19,7 @@ _NO_ANSWER = r"(?i)refus|n.t know|no answer|not applicable|missing|^(?:dk|n/?a)$
 
 
 def read_arrow(path: Path) -> pd.DataFrame:
-    from pyarrow import dataset
+    from pyarrow import dataset, default_memory_pool
 
     source = dataset.dataset(
         path, format=ARROW.get(path.suffix.lower(), "parquet"), partitioning="hive"
@@ -27,6 +27,7 @@ def read_arrow(path: Path) -> pd.DataFrame:
     check_shape(source.count_rows(), len(source.schema))
     # Converting column by column keeps the peak near one copy.
     table: pd.DataFrame = source.to_table().to_pandas(split_blocks=True, self_destruct=True)
+    default_memory_pool().release_unused()
     return table
 
 
