@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
 
@@ -88,15 +89,16 @@ def ikpls_fast_cv(table: pd.DataFrame) -> float:
     from ikpls.fast_cross_validation.numpy import PLS
 
     x, y = table.iloc[:, :-1].to_numpy(), table[["y"]].to_numpy()
-    errors = PLS(algorithm=2).cross_validate(
-        x,
-        y,
-        x.shape[1],
-        folds(table),
-        lambda true, fitted: ((true - fitted) ** 2).mean(axis=(1, 2)),
-        n_jobs=1,
-        verbose=0,
-    )
+    with redirect_stdout(None):  # it announces every run
+        errors = PLS(algorithm=2).cross_validate(
+            x,
+            y,
+            x.shape[1],
+            folds(table),
+            lambda true, fitted: ((true - fitted) ** 2).mean(axis=(1, 2)),
+            n_jobs=1,
+            verbose=0,
+        )
     return float(np.nanmin(np.mean(list(errors.values()), axis=0)))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,11 @@ from collinear_utils.design.columns import as_numbers
 from collinear_utils.errors import InputError
 
 _TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month|week|day|wave)|t")
+
+
+@lru_cache(maxsize=20_000)
+def _names_a_time(name: str) -> bool:
+    return bool(_TIME_NAME.fullmatch(name))
 
 
 def time_values(cells: pd.Series) -> Floats:
@@ -29,7 +35,7 @@ def possible_times(design: Design) -> Iterator[tuple[str, Floats]]:
     """Dates, and evenly spaced numbers under a name such as year, that every row used has."""
     table = design.table
     for name, dtype in zip(table.columns.tolist(), table.dtypes.tolist(), strict=True):
-        counted = dtype.kind in "fiu" and _TIME_NAME.fullmatch(name) and name != design.response
+        counted = dtype.kind in "fiu" and _names_a_time(name) and name != design.response
         times = (
             as_numbers(name, table[name].iloc[design.rows])
             if counted or dtype.kind == "M"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.errors import InputError
 from collinear_utils.reading.dates import as_times
 
@@ -31,14 +32,20 @@ def with_text_names(data: Any) -> pd.DataFrame:
     return data
 
 
+def as_matrix(table: pd.DataFrame, columns: Ints) -> Floats:
+    """The columns at these rising positions. Picking them all would slow a small fit."""
+    chosen = table if len(columns) == table.shape[1] else table.take(columns, axis=1)
+    return np.asarray(chosen.to_numpy(float))
+
+
 def settled(table: pd.DataFrame, keep: Collection[str], order: str | None = None) -> pd.DataFrame:
     """Python objects get their dtype, and dates become dates, in all columns but `keep`."""
     kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], str)
     numeric = np.flatnonzero((kinds == "f") | (kinds == "i"))
-    largest = np.fmax.reduce(table.iloc[:50].take(numeric, axis=1).to_numpy(float), initial=0)
+    largest = np.fmax.reduce(as_matrix(table.iloc[:50], numeric), initial=0)
     dated = numeric[(abs(largest - 195e3) < 15e3) | (abs(largest - 195e5) < 15e5)]  # as 20240131
     table = table.copy(deep=False)
-    for name in table.columns[[*dated, *np.flatnonzero(kinds == "O")]]:
+    for name in (table.columns[j] for j in (*dated, *np.flatnonzero(kinds == "O"))):
         if name not in keep:
             table[name] = _settled(name, table[name], order)
     return table

@@ -18,6 +18,7 @@ from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.errors import InputError
 from collinear_utils.reading.account import Note
 from collinear_utils.reading.arrow import distinct
+from collinear_utils.reading.frames import as_matrix
 
 PROOF = 2e-3  # the greatest chance that an ordinary row would agree so well
 MOST_COLUMNS, MOST_NOMINEES = 20, 2_000
@@ -42,13 +43,13 @@ _ANY = f"(?i)^(?:{'|'.join(_STATISTICS)}):?$"
 def summary_rows(table: pd.DataFrame, lines: Sequence[int] | Ints) -> tuple[Flags, list[Note]]:
     """(rows,) true for proven summaries; and a note of rows that are only labelled as such."""
     kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], str)
-    numeric = np.flatnonzero(np.isin(kinds, [*"fiu"]))[:MOST_COLUMNS]
-    columns = list(table.take(numeric, axis=1).to_numpy(float).T)
+    numeric = np.flatnonzero((kinds == "f") | (kinds == "i") | (kinds == "u"))[:MOST_COLUMNS]
+    values = as_matrix(table, numeric)
     labels = _nominees([table.iloc[:, j] for j in np.flatnonzero(kinds == "O")])
     found = np.zeros(len(table), bool)
     with warnings.catch_warnings(action="ignore"):  # of empty columns, and infinite values
-        if labels and columns:
-            found = _labelled(np.transpose(columns), labels)
+        if labels and len(numeric):
+            found = _labelled(values, labels)
         rest = np.flatnonzero(~found)
         unproven = [row for row in labels if labels[row] and not found[row]]
         # Many make a level, such as "Average"; and "SD" amid the rows is South Dakota.
@@ -58,15 +59,14 @@ def summary_rows(table: pd.DataFrame, lines: Sequence[int] | Ints) -> tuple[Flag
             if row >= len(table) - 5 or re.fullmatch(f"(?i){_TOTAL}", labels[row])
         ]
         if len(rest) > 4:
-            sums = np.array([_sum(column) - _sum(column[found]) for column in columns])
+            sums = _sums(values) - _sums(values[found])
             for row in rest[[0, -1]]:  # with no label, it must be the sum in most columns
-                if _is_near_sum([column[row] for column in columns], sums, 1 / 50, fewest=2):
-                    values = np.transpose(columns)
+                if _is_near_sum(values[row], sums, 1 / 50, fewest=2):
                     parts = values[rest[rest != row]]
                     found[row] = _chance(values[row], parts, np.nansum, parts) < PROOF**2
             unproven = [row for row in unproven if not found[row]]
             for row in unproven:
-                near = _is_near_sum([column[row] for column in columns], sums, 1 / 3, fewest=1)
+                near = _is_near_sum(values[row], sums, 1 / 3, fewest=1)
                 if near and re.fullmatch(f"(?i){_TOTAL}", labels[row]):
                     raise InputError(
                         f"The row {labels[row]!r} is near the sum of the others, but is not their "
@@ -93,11 +93,12 @@ def _nominees(columns: list[pd.Series]) -> dict[int, str]:
     return dict(sorted(labels.items()))
 
 
-def _sum(values: Floats) -> float:
-    return float(np.nansum(values) if np.isnan(total := values.sum()) else total)
+def _sums(values: Floats) -> Floats:
+    totals = values.sum(axis=0)
+    return np.asarray(np.nansum(values, axis=0) if np.isnan(totals).any() else totals)
 
 
-def _is_near_sum(row: list[float], sums: Floats, share: float, fewest: int) -> bool:
+def _is_near_sum(row: Floats, sums: Floats, share: float, fewest: int) -> bool:
     """In most of its columns. The `sums` include the row itself."""
     near = (abs(np.multiply(2, row) - sums) < share * np.abs(row)).sum()
     return bool(near >= fewest and 2 * near > np.isfinite(row).sum())
