@@ -25,8 +25,7 @@ def read_arrow(path: Path) -> pd.DataFrame:
         path, format=ARROW.get(path.suffix.lower(), "parquet"), partitioning="hive"
     )
     check_shape(source.count_rows(), len(source.schema))
-    # Converting column by column keeps the peak near one copy.
-    table: pd.DataFrame = source.to_table().to_pandas(split_blocks=True, self_destruct=True)
+    table: pd.DataFrame = source.to_table().to_pandas(self_destruct=True)
     default_memory_pool().release_unused()
     return table
 
