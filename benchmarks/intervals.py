@@ -1,8 +1,9 @@
 """How often 95% intervals cover the truth when rows leave the textbook case.
 
-No threshold was tuned on these designs or seeds. Each has five predictors, of which the first two
-are tangled and three have a slope of zero. All settings are the defaults, but for `groups` and
-`time` where a design names them.
+No threshold was tuned on these designs or seeds, though "Three in 150" and "Trends" each prompted a
+rule; the design after each did not. Each has five predictors, of which the first two are tangled
+and three have a slope of zero. All settings are the defaults, but for `groups` and `time` where a
+design names them.
 """
 
 from collections.abc import Callable, Iterator
@@ -110,6 +111,7 @@ DESIGNS: dict[str, Callable[[Rng], Sample]] = {
     "A tenth of 250 rows has five times the noise": partial(noisy_minority, n=250),
     "One far, noisy row in 70": partial(influential, n=70, rows=1),
     "Three in 150": partial(influential, n=150, rows=3),
+    "Five in 350": partial(influential, n=350, rows=5),
     "Noisy levels of 1 to 30 rows, in 140": partial(rare_levels, n=140),
     "60 rows, repeated up to several times": partial(repeats, n=60),
     "Sampling weights that vary twentyfold, 120 rows": partial(survey, n=120, spread=0.75),
@@ -124,6 +126,7 @@ DESIGNS: dict[str, Callable[[Rng], Sample]] = {
     "Random walks, 40 dates": lambda rng: series(rng, 40, 1),
     "Random walks with drift, 200 dates": lambda rng: series(rng, 200, 1, drift=0.4),
     "Trends, 90 dates, `time` not given": lambda rng: series(rng, 90, 0.5, drift=0.15, named=False),
+    "Gentler trends, 150 dates": lambda rng: series(rng, 150, 0.6, drift=0.05, named=False),
     "Panel, 40 firms by 6 years": lambda rng: panel(rng, 40, 6, 0),
     "The same, with common shocks": lambda rng: panel(rng, 40, 6, 0.5),
     "Panel with common shocks, 25 by 30": lambda rng: panel(rng, 25, 30, 0.8),
