@@ -25,7 +25,7 @@ def usage_summary(design: Design) -> str:
     aside = f"; set aside: {names(automatic, 5)}" if automatic else ""
     points = [f"Used {_rows(design)} and {count(len(design.terms.names), 'predictor')}{aside}."]
     if design.weights is not None:
-        points.append(f"With their weights, they count as {round(design.effective_rows):,}.")
+        points.append(f"Weighted, the rows count as {round(design.effective_rows):,}.")
     if lines := _lines_left_out(design):
         total = sum(map(len, lines.values()))
         points.append(f"Left out {count(total, 'line')} of the file ({'; '.join(lines)}).")
