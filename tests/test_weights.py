@@ -91,3 +91,9 @@ def test_rows_without_weight_are_accounted_for(data):
 def test_bad_weights(data, w, message):
     with pytest.raises(cu.InputError, match=message):
         cu.fit(data.assign(w=w), "y", weights="w")
+
+
+@pytest.mark.parametrize("option", ["weights", "groups", "time"])
+def test_values_in_place_of_a_name_are_refused(data, option):
+    with pytest.raises(cu.InputError, match="name of a column"):
+        cu.fit(data, "y", **{option: data["w"]})

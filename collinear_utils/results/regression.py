@@ -36,7 +36,7 @@ class Regression:
     def of(cls, data: pd.DataFrame, target: Hashable, options: Mapping[str, Any]) -> Self:
         spec: ValidatedSpec = completed(ValidatedSpec, options)
         reserved = [name for name in (spec["groups"], spec["time"]) if name is not None]
-        if not all(np.isscalar(name) for name in [*reserved, spec["weights"] or ""]):
+        if not all(name is None or np.isscalar(name) for name in [*reserved, spec["weights"]]):
             raise InputError("groups, time and weights each take the name of a column.")
         design = build_design(
             data,

@@ -69,7 +69,7 @@ class Review(Displayable):
         yield model.expectation(fit.method, fit.settings, rmse, comparison.mean_only_rmse)
         if comparison.recommended not in comparison.estimators:
             other = code(comparison.recommended)
-            yield f"That is the best linear model. {other} predicts better, but has no slopes."
+            yield f"The recommended method, {other}, has no slopes to show."
         if (kept := int((fit.coef != 0).sum())) <= LONGEST_EQUATION:
             yield code_block("\n".join([fit.equation(), *fit.design.encoder.expansion.definitions]))
             return
