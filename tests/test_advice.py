@@ -81,3 +81,9 @@ def test_methods_and_threshold_are_options_of_the_analysis():
         analysis.diagnosis.groups
         and not cu.diagnose(table(200, 3, rho=0.85), "y", threshold=9).groups
     )
+
+
+def test_simulation_tunes_a_leave_one_out_rule_on_its_folds():
+    methods = {"ridge": {}, "loo": {"method": "ridge", "rule": "loo"}}
+    errors = cu.analyse(table(200, 3), "y", methods=methods).recovery["coef_mse"].unstack()
+    assert_allclose(errors["loo"], errors["ridge"])

@@ -33,7 +33,7 @@ class Replicates:
 def run_chunk(
     scenario: Scenario, estimators: Sequence[Estimator], count: int, seed: np.random.SeedSequence
 ) -> tuple[Floats, ...]:
-    keep_rows = any(estimator.needs_rows for estimator in estimators)
+    keep_rows = scenario.has_rows and any(estimator.needs_rows for estimator in estimators)
     blocks, truth = scenario.draw(count, np.random.default_rng(seed), keep_rows=keep_rows)
     training = Training(blocks, partial(leave_out, np.arange(len(blocks.sizes))), by_rows=keep_rows)
     results = []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from collinear_utils.terms import Terms
 
 
 class Scenario(Protocol):
+    has_rows: ClassVar[bool]  # if not, a rule that leaves out single rows uses the folds instead
+
     @property
     def sigma(self) -> float: ...
     @property
@@ -34,6 +36,7 @@ class Scenario(Protocol):
 class NormalScenario:
     """Standard normal predictors with correlations `corr`; y = X beta + sigma * noise."""
 
+    has_rows: ClassVar[bool] = True
     corr: Floats
     beta: Floats
     sigma: float
@@ -103,6 +106,7 @@ class FixedDesignScenario:
     factors: one normal for each row, and for the last a chi variable that stands for all the rest.
     """
 
+    has_rows: ClassVar[bool] = False
     blocks: Blocks
     truths: Floats  # (candidates, p); each replicate takes one at random
     sigma: float
