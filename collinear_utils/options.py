@@ -6,7 +6,7 @@ as `**options: Unpack[...]`, which type checkers read; `with_options` does the s
 
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar, cast, get_args
@@ -37,10 +37,10 @@ def completed(declaration: type, given: Mapping[str, Any]) -> Any:
     return {name: given.get(name, own.default) for name, own in options_of(declaration).items()}
 
 
-def with_options(function: Function, *, open_ended: bool = False) -> Function:
+def with_options(function: Function, *, also: Callable[[], Iterable[str]] = tuple) -> Function:
     """Name each of `**options` in the signature, and in the docstring where it says `{options}`.
 
-    A name that is not declared raises `InputError`, unless the function is `open_ended`.
+    A name that is not declared raises `InputError`, unless `also` gives it when called.
     """
     signature = inspect.signature(function)
     *named, rest = signature.parameters.values()
@@ -50,8 +50,8 @@ def with_options(function: Function, *, open_ended: bool = False) -> Function:
     @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         for name in keywords:
-            if name not in known and not open_ended:
-                raise unknown("option", name, known)
+            if name not in known and name not in also():
+                raise unknown("option", name, [*known, *also()])
         return function(*arguments, **keywords)
 
     added = [

@@ -39,9 +39,7 @@ def find_likeness(design: Design, ols: LeastSquares) -> Likeness | None:
     one_series = dependence.timeline and dependence.timeline.moments.max() + 1 == len(design.y)
     if dependence.clusters is not None or one_series or not ols.sigma > 0:
         return None
-    rows = np.arange(len(design.y))
-    if dependence.copies is not None:
-        rows = np.unique(dependence.copies, return_index=True)[1]
+    rows = dependence.originals(len(design.y))
     residuals = residuals_of(design, ols.problem)
     if dependence.timeline is not None:
         residuals = residuals - dependence.timeline.in_cell(residuals)

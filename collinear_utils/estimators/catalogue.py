@@ -46,6 +46,10 @@ def make_estimator(method: str, **options: Any) -> Estimator:
     return CATALOGUE[method](**options)
 
 
+def option_names() -> list[str]:
+    return sorted({field.name for kind in CATALOGUE.values() for field in fields(kind)})
+
+
 def options_given(estimator: Estimator) -> dict[str, Any]:
     """Those that are not at their defaults."""
     values = {field: getattr(estimator, field.name) for field in fields(estimator)}

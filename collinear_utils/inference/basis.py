@@ -8,16 +8,21 @@ import numpy as np
 
 from collinear_utils.arrays import Floats
 from collinear_utils.linalg.decomposition import Decomposition
-from collinear_utils.linalg.inflation import inverse_root
 from collinear_utils.sample import Sample
 
 CHUNK_ROWS = 8_192
 
 
+def in_basis(problem: Decomposition, factors: Floats) -> Floats:
+    """(k, p) each principal direction times its factor (r,), under a row for the constant."""
+    spectrum = problem.spectrum
+    rows = (spectrum.directions[0] * factors[:, None])[spectrum.singular[0] > 0]
+    return np.vstack([np.zeros(rows.shape[1]), rows])
+
+
 def to_slopes(problem: Decomposition) -> Floats:
     """(p, k) takes coordinates in the `Basis` to standardised slopes."""
-    root = inverse_root(problem)[:, problem.spectrum.singular[0] > 0]
-    return np.column_stack([np.zeros(len(root)), root])
+    return in_basis(problem, problem.spectrum.inverse[0]).T
 
 
 def coordinates(problem: Decomposition) -> Floats:

@@ -82,17 +82,18 @@ class SharedShocks:
     def matrix(self, contrasts: Floats, *, debiased: bool = False) -> Floats:
         return self.by_cluster.matrix(contrasts, debiased=debiased) + self.by_time.matrix(contrasts)
 
-    def _df(self, contrasts: Floats, df: Floats | float, base: Floats, added: Floats) -> Floats:
-        """Welch's. A share judged by the estimate alone is least just when that is too low."""
-        added = np.maximum(added, self.typical_shock * self.by_time.exposure(contrasts))
-        share = added * reciprocal(base + added)
+    def _with_shocks(self, contrasts: Floats, own: Margins) -> Margins:
+        added = np.diag(self.by_time.matrix(contrasts))
+        # Welch's degrees of freedom. A share judged by the estimate alone would be least just when
+        # that is too low.
+        feared = np.maximum(added, self.typical_shock * self.by_time.exposure(contrasts))
+        share = feared * reciprocal(own.debiased + feared)
         times = np.fmax(self.by_time.margins(contrasts).df, 1)
-        return np.minimum(df, 1 / ((1 - share) ** 2 / df + share**2 / times))
+        df = np.minimum(own.df, 1 / ((1 - share) ** 2 / own.df + share**2 / times))
+        return Margins(own.variance + added, own.debiased + added, df, own.unseen)
 
     def margins(self, contrasts: Floats) -> Margins:
-        own, added = self.by_cluster.margins(contrasts), np.diag(self.by_time.matrix(contrasts))
-        df = self._df(contrasts, own.df, own.debiased, added)
-        return Margins(own.variance + added, own.debiased + added, df, own.unseen)
+        return self._with_shocks(contrasts, self.by_cluster.margins(contrasts))
 
     def joint(self, contrasts: Floats) -> tuple[Floats, float]:
         contrasts, df = self.by_cluster.joint(contrasts)
@@ -100,7 +101,7 @@ class SharedShocks:
             return contrasts, df
         # Each direction's loss of degrees of freedom adds to the variance of the whole estimate.
         own = self.by_cluster.margins(contrasts)
-        loss = 1 / self.margins(contrasts).df - 1 / own.df
+        loss = 1 / self._with_shocks(contrasts, own).df - 1 / own.df
         return contrasts, float(1 / (1 / df + loss.mean()))
 
 

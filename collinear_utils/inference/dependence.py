@@ -27,6 +27,12 @@ class Dependence:
     def distinct_rows(self, rows: int) -> int:
         return rows if self.copies is None else int(self.copies.max()) + 1
 
+    def originals(self, rows: int) -> Ints:
+        """The position of each distinct row's first copy."""
+        return (
+            np.arange(rows) if self.copies is None else np.unique(self.copies, return_index=True)[1]
+        )
+
     def subset(self, kept: Flags) -> Self:
         clusters, copies = (
             None if labels is None else numbered(labels[kept])

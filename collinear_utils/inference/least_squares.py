@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.inference.basis import Basis, coordinates, to_slopes
+from collinear_utils.inference.basis import Basis, coordinates, in_basis, to_slopes
 from collinear_utils.inference.covariance import Classical, Covariance, Widened, serial_covariance
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.gls import Whitened
@@ -108,8 +108,7 @@ class LeastSquares:
             return False
         if timeline is None:
             return True
-        e, trend = self.basis.residuals, timeline.trend(self.basis)
-        all_trend = trend is not None and (trend @ e) ** 2 > (1 - 1e-9) * (trend @ trend) * (e @ e)
+        all_trend = timeline.trend_share(self.basis) > 1 - 1e-9
         return not all_trend and timeline.cells.max() >= FEWEST_DF_OF_A_SERIES
 
     @cached_property
@@ -224,9 +223,7 @@ class LeastSquares:
     @property
     def _predictors(self) -> Floats:
         """(k, p) the standardised predictors' own coordinates."""
-        spectrum = self.problem.spectrum
-        rows = (spectrum.directions[0] * spectrum.singular[0, :, None])[spectrum.singular[0] > 0]
-        return np.vstack([np.zeros(rows.shape[1]), rows])
+        return in_basis(self.problem, self.problem.spectrum.singular[0])
 
     @property
     def whitened_vifs(self) -> Floats | None:

@@ -4,15 +4,14 @@ import numpy as np
 
 from collinear_utils.arrays import Floats
 from collinear_utils.estimators.ridge import filter_weights
+from collinear_utils.inference.basis import in_basis
 from collinear_utils.linalg.decomposition import Decomposition
 
 
 def ridge_contrasts(problem: Decomposition, penalty: float) -> Floats:
     """(k, p) the ridge slopes, in the data's units, as contrasts of least squares' coordinates."""
-    spectrum = problem.spectrum
-    weights = filter_weights(problem, np.array([[penalty]]))[0]
-    rows = (spectrum.directions[0] * weights * problem.inverse_scale[0])[spectrum.singular[0] > 0]
-    return np.vstack([np.zeros(rows.shape[1]), rows])
+    weights = filter_weights(problem, np.array([[penalty]]))[0, :, 0]
+    return in_basis(problem, weights) * problem.inverse_scale[0]
 
 
 def lasso_sandwich_se(

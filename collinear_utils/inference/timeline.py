@@ -104,11 +104,15 @@ class Timeline:
         spread = np.sqrt(own @ own * np.mean(before**2))
         return float((values @ before - expected) / max(float(spread), 1e-300))
 
+    def trend_share(self, basis: Basis) -> float:
+        """How much of the residuals' variance a line in time would explain."""
+        e, trend = basis.residuals, self.trend(basis)
+        return 0.0 if trend is None else float((trend @ e) ** 2 / (trend @ trend) / (e @ e))
+
     def trends(self, basis: Basis) -> bool:
         """Whether the residuals follow a line in time."""
-        (n, k), e, trend = basis.columns.shape, basis.residuals, self.trend(basis)
-        explained = 0.0 if trend is None else (trend @ e) ** 2 / (trend @ trend)
-        return bool(explained * (n - k - 1) > TREND_T**2 * (e @ e - explained))
+        (n, k), share = basis.columns.shape, self.trend_share(basis)
+        return share * (n - k - 1) > TREND_T**2 * (1 - share)
 
     def is_serial(self, basis: Basis, z: float = SERIAL_Z) -> bool:
         """Whether the residuals resemble those before them by `z` standard errors, or trend."""

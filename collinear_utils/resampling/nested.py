@@ -14,7 +14,7 @@ from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.resampling.splits import Splits, Validation
-from collinear_utils.resampling.tuning import Training, tune
+from collinear_utils.resampling.tuning import Training, scored_by_rows, tune
 
 CHUNK_ROWS = 4_096
 
@@ -66,13 +66,12 @@ def nested_errors(
     validation: Validation,
     repeats: int,
     rng: np.random.Generator,
-    copies: Ints | None = None,
+    distinct: Ints,
 ) -> HeldOut:
-    """`methods` are this package's estimators, or scikit-learn's regressors."""
+    """`methods` are this package's estimators, or scikit-learn's regressors. `distinct` are the
+    rows that are not copies of another."""
     own = [method if isinstance(method, Estimator) else None for method in methods]
-    by_rows = validation.unit is None and design.weights is None
-    by_rows &= any(each and each.needs_rows for each in own)
-    distinct = slice(None) if copies is None else np.unique(copies, return_index=True)[1]
+    by_rows = any(each and scored_by_rows(each, design, validation) for each in own)
     errors, weights, train_rows, interpolates = [], [], [], False
     for _ in range(repeats if validation.is_random else 1):
         labels, splits = validation.draw(rng, nested=True)
@@ -96,7 +95,7 @@ def nested_errors(
         absolute=np.array([w @ np.abs(each) for w, each in zip(weights, errors, strict=True)]),
         test_rows=np.array([w.sum() for w in weights]),
         train_rows=np.array(train_rows),
-        rows_per_column=min(len(design.y[distinct]), design.effective_rows) / len(design.columns),
+        rows_per_column=min(len(distinct), design.effective_rows) / len(design.columns),
         interpolates=interpolates,
         by_row=errors[0] ** 2 * (weights[0] / weights[0].mean())[:, None]
         if len(errors) == 1

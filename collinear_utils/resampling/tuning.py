@@ -18,6 +18,11 @@ from collinear_utils.sample import Sample
 MOST_LEFT_OUT = 200
 
 
+def scored_by_rows(estimator: Estimator, sample: Sample, validation: Validation) -> bool:
+    """Leave-one-out has a closed form only for rows that are independent and weigh the same."""
+    return estimator.needs_rows and validation.unit is None and sample.weights is None
+
+
 class Training:
     """The rows to fit, with their folds. Decompositions are shared by every estimator."""
 
@@ -44,7 +49,7 @@ class Training:
         rng: np.random.Generator,
     ) -> Self:
         """All the rows of one table, cut into folds only if the estimator has something to tune."""
-        by_rows = estimator.needs_rows and validation.unit is None and sample.weights is None
+        by_rows = scored_by_rows(estimator, sample, validation)
         if estimator.needs_rows and not by_rows:  # refit without each row or group, or step ahead
             validation = replace(validation, folds=min(validation.units, MOST_LEFT_OUT))
         tunable = isinstance(estimator, TunedEstimator)

@@ -71,7 +71,7 @@ class Comparison(Displayable):
             regression.validation,
             repeats,
             regression.generator(),
-            regression.dependence.copies,
+            regression.dependence.originals(len(design.y)),
         )
         return cls(
             regression, labelled, own, Contest(errors, entrants, baseline_of(list(entrants)))

@@ -1,7 +1,6 @@
 """`fit`: one method on one table."""
 
 from collections.abc import Hashable
-from dataclasses import fields
 from functools import partial
 from typing import Any, Literal, Unpack, overload
 
@@ -9,9 +8,9 @@ import pandas as pd
 
 from collinear_utils.design.columns import find_columns
 from collinear_utils.design.spec import ValidatedSpec
-from collinear_utils.errors import InputError, unknown
+from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import TunedEstimator
-from collinear_utils.estimators.catalogue import CATALOGUE, make_estimator
+from collinear_utils.estimators.catalogue import make_estimator, option_names
 from collinear_utils.estimators.options import MethodOptions
 from collinear_utils.options import completed, with_options
 from collinear_utils.reading.frames import with_text_names
@@ -81,7 +80,7 @@ def fit(
 def fit(
     data: pd.DataFrame, target: list[Any], method: str, **options: Unpack[FitOptions]
 ) -> MultiResponseFit: ...
-@partial(with_options, open_ended=True)  # an estimator added to the catalogue has its own
+@partial(with_options, also=option_names)  # an estimator added to the catalogue has its own
 def fit(
     data: pd.DataFrame,
     target: Hashable | list[Any],
@@ -109,9 +108,6 @@ def fit(
     """
     spec = completed(ValidatedSpec, options)
     own = {name: value for name, value in options.items() if name not in spec}
-    known = {field.name for kind in CATALOGUE.values() for field in fields(kind)}
-    for name in own.keys() - known:
-        raise unknown("option", name, [*spec, *sorted(known)])
     if not isinstance(target, list):
         return fit_regression(Regression.of(data, target, spec), method, **own)
     if method != "pls" or not target:
