@@ -40,9 +40,12 @@ def standardised(data, target="y"):
 
 
 def write_notebook(path, *sources, parameters=None):
-    """Sources that start with "# " become Markdown cells."""
+    """Sources that start with "# " or "## " become Markdown cells."""
     v4 = nbformat.v4
-    cells = [(v4.new_markdown_cell if s.startswith("# ") else v4.new_code_cell)(s) for s in sources]
+    cells = [
+        (v4.new_markdown_cell if s.startswith(("# ", "## ")) else v4.new_code_cell)(s)
+        for s in sources
+    ]
     if parameters:
         cells.insert(1, v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}))
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from uuid import uuid4
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from collinear_utils.display.markup import KEY, markdown_bundle
+from collinear_utils.display.markup import KEY, markdown_bundle, one_line
 from collinear_utils.display.parts import bullets
 
 EMPTY = (
@@ -37,6 +37,8 @@ class Answer:
 
     Methods
     -------
+    title(words)
+        Set the report's title.
     headline(*sentences)
         Set the main finding.
     add(topic, *sentences)
@@ -46,7 +48,7 @@ class Answer:
     _latest: ClassVar["Answer | None"] = None  # until a cell is run a second time
 
     def __init__(self) -> None:
-        self._headline = ""
+        self._title = self._headline = ""
         self._points: dict[str, str] = {}
         self._cells: set[str] = set()
         self._filled = False
@@ -57,6 +59,17 @@ class Answer:
         if self._shell:
             Answer._latest = self
             self._shell.events.register("pre_run_cell", self._before_cell)
+        self._refresh()
+
+    def title(self, words: str) -> None:
+        """Set the report's title, in place of the notebook's opening heading.
+
+        Parameters
+        ----------
+        words : str
+            Plain text, so a user's names need no escaping.
+        """
+        self._title = one_line(words)
         self._refresh()
 
     def headline(self, *sentences: str) -> None:
@@ -108,7 +121,7 @@ class Answer:
         markdown = f"{self._headline}\n\n{bullets(filter(None, self._points.values()))}".strip()
         bundle = _live(markdown) if self._filled else markdown_bundle(f"*{EMPTY}*")
         about = {"role": "answer", "headline": self._headline, "markdown": markdown}
-        self._box.update(bundle, raw=True, metadata={KEY: about})
+        self._box.update(bundle, raw=True, metadata={KEY: about | {"title": self._title}})
 
 
 def fill_open_box() -> None:

@@ -4,6 +4,8 @@ import html
 import re
 import sys
 
+from collinear_utils.errors import InputError
+
 KEY = "collinear"  # of the output metadata that notebooks leave for the renderer
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -12,6 +14,13 @@ _PLAINER = {"−": "-", "∞": "inf", "≈": "~", "≤": "<=", "≥": ">=", "\u2
 
 def one_line(text: object) -> str:
     return _CONTROL.sub(" ", str(text))
+
+
+def checked_name(name: str, what: str) -> str:
+    """`name`, if it can stand as it is in an address, a PDF's label and a file's name."""
+    if not re.fullmatch(r"[\w-]*", name, re.ASCII):
+        raise InputError(f"{what} may hold only letters, digits, - and _, unlike {name!r}.")
+    return name
 
 
 def left_to_right(name: object) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,7 @@ import pandas as pd
 from IPython.display import display
 
 from collinear_utils.display.answer import fill_open_box
-from collinear_utils.display.markup import KEY, escape_html, markdown_bundle
+from collinear_utils.display.markup import KEY, checked_name, escape_html, markdown_bundle
 from collinear_utils.display.parts import Displayable, Picture
 from collinear_utils.display.results_json import strict_json
 from collinear_utils.display.table import Format, Table
@@ -37,6 +37,11 @@ def show(
     formats: Mapping[str, Format | int] | None = None,
     decimals: int | None = None,
     statistics: bool = False,
+    anchor: str = "",
+    lead: bool = False,
+    folded: bool = False,
+    most_rows: int | None = None,
+    always: Collection[Any] = (),
 ) -> None:
     """Display anything, with a caption that reports number.
 
@@ -55,24 +60,49 @@ def show(
     statistics : bool, default False
         For a table: read its columns as this package names them, so that `low` and `high` are a
         95% interval, `change` is a share of MSE, and `x` with `x_se` is shown as "x ± se".
+    anchor : str, optional
+        An id of letters, digits, - and _, so that a link to `NAME.html#id` lands here.
+    lead : bool, default False
+        For a figure: publish it under the answer box, and as the thumbnail in the index.
+    folded : bool, default False
+        For a table: fold it in HTML, and move it to the appendix of the PDF.
+    most_rows : int, optional
+        For a table: show only so many rows from the top, and fold the whole table below them.
+    always : collection, optional
+        For a table: the index labels of rows that are never folded away.
     """
+    checked_name(anchor, "An anchor")
+    options: dict[str, Any] = {"folded": folded, "most_rows": most_rows, "always": always}
     if isinstance(item, pd.DataFrame | pd.Series):
         is_unnamed = isinstance(item, pd.Series) and item.name is None
         frame = item.to_frame("") if is_unnamed else pd.DataFrame(item)
-        display(Table(frame, caption, formats or {}, decimals, statistics))
+        display(Table(frame, caption, formats or {}, decimals, statistics, anchor, **options))
     elif isinstance(item, Table):
-        display(replace(item, caption=caption or item.caption))
+        display(
+            replace(
+                item,
+                caption=caption or item.caption,
+                anchor=anchor or item.anchor,
+                folded=folded or item.folded,
+                most_rows=item.most_rows if most_rows is None else most_rows,
+                always=always if len(always) else item.always,
+            )
+        )
     elif isinstance(item, Picture):
-        show(item.draw(), caption or item.caption)
+        anchor, lead = anchor or item.anchor, lead or item.lead
+        show(item.draw(), caption or item.caption, anchor=anchor, lead=lead)
     elif (figure := _figure_of(item)) is not None:
-        _show_figure(figure, caption)
+        _show_figure(figure, caption, anchor=anchor, lead=lead)
     else:
+        if anchor:
+            display({"text/html": f'<div id="{anchor}"></div>', "text/plain": ""}, raw=True)
         parts = item.parts() if isinstance(item, Displayable) else item
         if isinstance(item, str):
             say(item)
         elif isinstance(item, Displayable | Iterator) or _is_list_of_parts(item):
+            options |= {"formats": formats, "decimals": decimals, "statistics": statistics}
             for part in parts:
-                show(part, formats=formats, decimals=decimals, statistics=statistics)
+                show(part, lead=lead, **options)
         else:
             display(item)
         _show_caption(caption)
@@ -105,7 +135,7 @@ def _show_caption(caption: str, **about: Any) -> None:
         display({"text/html": html, "text/plain": caption}, raw=True, metadata={KEY: about})
 
 
-def _show_figure(figure: Any, caption: str) -> None:
+def _show_figure(figure: Any, caption: str, **placing: Any) -> None:
     import matplotlib.pyplot as plt
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -121,7 +151,7 @@ def _show_figure(figure: Any, caption: str) -> None:
         buffer, format="svg", dpi=130, bbox_inches=bounds, metadata={"Date": None}
     )
     plt.close(figure)
-    about = {"caption": caption, "slider": None if bounds else slider_data(figure)}
+    about = {"caption": caption, "slider": None if bounds else slider_data(figure), **placing}
     display(
         {"image/svg+xml": buffer.getvalue(), "text/plain": caption}, raw=True, metadata={KEY: about}
     )

@@ -10,15 +10,17 @@ from typing import Any
 
 from collinear_utils.display.markup import KEY, printable
 from collinear_utils.display.table import Table
-from collinear_utils.display.table_data import as_html
+from collinear_utils.display.table_data import as_notebook_html
 
 
 @dataclass(frozen=True)
 class Picture:
-    """A figure, drawn only if it is shown."""
+    """A figure, drawn only if it is shown. `anchor` and `lead` are as for `show`."""
 
     draw: Callable[[], Any]
     caption: str
+    anchor: str = ""
+    lead: bool = False
 
 
 Part = str | Table | Picture
@@ -61,5 +63,7 @@ class Displayable(ABC):
         markdown = mistune.create_markdown(escape=True)
         parts = [part for part in self.parts() if not isinstance(part, Picture)]
         data = [part if isinstance(part, str) else part.data() for part in parts]
-        html = "".join(str(markdown(it)) if isinstance(it, str) else as_html(it) for it in data)
+        html = "".join(
+            str(markdown(it)) if isinstance(it, str) else as_notebook_html(it) for it in data
+        )
         return {"text/html": html, "text/plain": as_terminal_text(parts)}, {KEY: {"parts": data}}

@@ -1,7 +1,7 @@
 """A DataFrame as a captioned table: every row, sensible digits, and nothing read as markup."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.display import text
-from collinear_utils.display.markup import KEY, one_line, printable
+from collinear_utils.display.markup import KEY, checked_name, one_line, printable
 from collinear_utils.display.results_json import strict_json
-from collinear_utils.display.table_data import Column, TableData, as_html, as_text
+from collinear_utils.display.table_data import Column, TableData, as_notebook_html, as_text
 from collinear_utils.estimators.catalogue import label_of
 
 Format = Callable[[Any], str]
@@ -67,18 +67,36 @@ FORMATS: dict[str, Format] = {
 class Table:
     """`formats` maps a column to a function or to a number of decimals; `decimals` is the default
     for the other columns of floats. With `statistics`, names such as `low` and `change` have this
-    package's meaning, and columns `x` and `x_se` are shown as one, "x ± se"."""
+    package's meaning, and columns `x` and `x_se` are shown as one, "x ± se". The other fields are
+    as for `show`."""
 
     frame: pd.DataFrame
     caption: str = ""
     formats: Mapping[str, Format | int] = field(default_factory=dict)
     decimals: int | None = None
     statistics: bool = True
+    anchor: str = ""
+    folded: bool = False
+    most_rows: int | None = None
+    always: Collection[Any] = ()
 
     def data(self) -> TableData:
         """What every writer gets: the values whole, and each as it is to be printed."""
         columns = [*self._index_columns(), *self._value_columns()]
-        return {"caption": one_line(self.caption), "columns": columns}
+        data: TableData = {"caption": one_line(self.caption), "columns": columns}
+        if self.anchor:
+            data["anchor"] = checked_name(self.anchor, "An anchor")
+        if len(shown := self._shown_rows()) < len(self.frame):
+            data["shown"] = shown
+        return data
+
+    def _shown_rows(self) -> list[int]:
+        index = self.frame.index
+        most = 0 if self.folded else len(index) if self.most_rows is None else self.most_rows
+        labels = [self.always] if isinstance(self.always, str) else list(self.always)
+        levels = [index.to_flat_index(), *map(index.get_level_values, range(index.nlevels))]
+        named = np.any([level.isin(labels) for level in levels], axis=0)
+        return np.flatnonzero(named | (np.cumsum(~named) <= most - named.sum())).tolist()
 
     def _index_columns(self) -> Iterator[Column]:
         index = self.frame.index
@@ -97,7 +115,7 @@ class Table:
                 for i, label in enumerate(labels)
             ]
             heading = (_heading if self.statistics else one_line)("" if name is None else name)
-            yield _column(name, heading, values, cells) | {"numeric": False}
+            yield _column(name, heading, values, cells) | {"numeric": False, "outer": outer}
 
     def _value_columns(self) -> Iterator[Column]:
         frame = self.frame
@@ -136,11 +154,12 @@ class Table:
         return [plus_minus(value, error) for value, error in zip(values, errors, strict=True)]
 
     def _repr_html_(self) -> str:
-        return as_html(self.data())
+        return as_notebook_html(self.data())
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
         data = self.data()
-        return {"text/html": as_html(data), "text/plain": as_text(data)}, {KEY: {"parts": [data]}}
+        bundle = {"text/html": as_notebook_html(data), "text/plain": as_text(data)}
+        return bundle, {KEY: {"parts": [data]}}
 
     def __repr__(self) -> str:
         return printable(as_text(self.data()))

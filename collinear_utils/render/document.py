@@ -3,8 +3,9 @@
 import base64
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
@@ -22,7 +23,7 @@ from collinear_utils.render import home
 from collinear_utils.render.markdown import to_html
 from collinear_utils.render.maths import Formula
 from collinear_utils.render.parameters import INJECTED, declared, has_tag
-from collinear_utils.render.prose import Editor, curl_quotes
+from collinear_utils.render.prose import TOP, Editor, curl_quotes
 from collinear_utils.render.recognise import marked
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -59,11 +60,16 @@ class Figure:
     caption: str = ""
     slider: Mapping[str, Any] | None = None
     width: float | None = None  # in CSS pixels, where it is known
+    anchor: str = ""
+    lead: bool = False
+    label: str = ""  # such as "Figure 2"; none without a caption
 
 
 @dataclass(frozen=True)
 class Tabular:
     table: TableData
+    anchor: str = ""
+    label: str = ""  # such as "Table 2"; none unless it has a caption or a fold
 
 
 Element = Prose | Code | Figure | Tabular
@@ -88,13 +94,59 @@ def read_document(notebook: NotebookNode, name: str, folder: Path) -> Document:
     fragments = [element.html for element in elements if isinstance(element, Prose)]
     tops = [heading for fragment in fragments for heading in fragment("h1")]
     opens = len(tops) == 1 and isinstance(elements[0], Prose) and elements[0].html.find() is tops[0]
-    editor.finish(fragments, tops[0] if opens else None)
+    anchors = [it.anchor for it in elements if isinstance(it, Figure | Tabular) and it.anchor]
+    editor.finish(fragments, tops[0] if opens else None, anchors)
     heading = tops[0].extract() if opens else None
+    answer: Mapping[str, str] = next(marked(notebook, "answer"), {})
+    if answer.get("title"):
+        heading = Tag(name="h1", attrs={"id": TOP})
+        heading.string = answer["title"]
     title = " ".join(heading.get_text().split()) if heading else name
-    headline = next((about["headline"] for about in marked(notebook, "answer")), "")
     return Document(
-        title, heading, headline, elements, editor.formulas, editor.warnings, editor.files
+        title,
+        heading,
+        answer.get("headline", ""),
+        list(_labelled(_lead_first(elements))),
+        editor.formulas,
+        editor.warnings,
+        editor.files,
     )
+
+
+def _lead_first(elements: list[Element]) -> list[Element]:
+    """The first figure that is marked as the lead moves under the answer box, or else the title."""
+    lead = next((it for it in elements if isinstance(it, Figure) and it.lead), None)
+    if lead is None:
+        return elements
+    rest = [
+        replace(it, lead=False) if isinstance(it, Figure) else it
+        for it in elements
+        if it is not lead
+    ]
+    boxes = (i + 1 for i, it in enumerate(rest) if isinstance(it, Prose) and it.role == "answer")
+    place = next(boxes, 0)
+    return [*rest[:place], lead, *rest[place:]]
+
+
+def _labelled(elements: list[Element]) -> Iterator[Element]:
+    """Numbered once, so that every format agrees. Other libraries' captions count too."""
+    numbers: Counter[str] = Counter()
+
+    def label(kind: str) -> str:
+        numbers[kind] += 1
+        return f"{kind} {numbers[kind]}"
+
+    for element in elements:
+        match element:
+            case Figure(caption=caption) if caption:
+                element = replace(element, label=label("Figure"))
+            case Tabular(table) if table["caption"] or "shown" in table:
+                element = replace(element, label=label("Table"))
+            case Prose(html, "output"):
+                for inside in html.select("table > caption"):
+                    if inside.get_text(strip=True):
+                        inside["data-label"] = label("Table")
+        yield element
 
 
 def markdown_element(
@@ -149,11 +201,12 @@ def _output_elements(output: NotebookNode, editor: Editor) -> Iterator[Element]:
             yield markdown_element(about["markdown"], editor, role="answer")
     elif "parts" in about:
         for part in about["parts"]:
-            yield markdown_element(part, editor) if isinstance(part, str) else Tabular(part)
+            yield markdown_element(part, editor) if isinstance(part, str) else _tabular(part)
     elif kind := next((kind for kind in IMAGES if kind in data), None):
         image = data[kind].encode() if kind == SVG else base64.b64decode(data[kind])
         width = output.metadata.get(kind, {}).get("width") or _own_width(kind, image)
-        yield Figure(kind, image, about.get("caption", ""), about.get("slider"), width)
+        known = {key: about[key] for key in ("caption", "slider", "anchor", "lead") if key in about}
+        yield Figure(kind, image, width=width, **known)
     elif "text/markdown" in data:
         yield markdown_element(data["text/markdown"], editor)
     elif "text/html" in data:
@@ -173,6 +226,10 @@ def _output_elements(output: NotebookNode, editor: Editor) -> Iterator[Element]:
         is_litter = "data" in output and re.match(r"\[?<(Axes|matplotlib|seaborn)|Text\(", text)
         if text and not is_litter:
             yield _preformatted(text)
+
+
+def _tabular(table: TableData) -> Tabular:
+    return Tabular(table, table.get("anchor", ""))
 
 
 def _own_width(kind: str, image: bytes) -> float | None:

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
 from html import escape
@@ -15,7 +14,7 @@ from bs4 import BeautifulSoup, Tag
 from jinja2 import Template
 
 from collinear_utils.display.markup import escape_html, escape_markdown
-from collinear_utils.display.table_data import as_html
+from collinear_utils.display.table_data import as_html, row_count, short_view
 from collinear_utils.render.document import (
     TEMPLATES,
     Code,
@@ -34,46 +33,65 @@ BOXES = {"answer": "section", "footer": "footer"}
 
 
 def write_html(document: Document) -> bytes:
-    numbers: Counter[str] = Counter()
     formulas = document.formulas
     title = f'<h1 id="{TOP}">{escape(document.title)}</h1>'
     return _page(
         {"title": document.title, "headline": document.headline},
         heading=_typeset(document.heading, formulas) if document.heading else title,
         contents=_contents(document),
-        content="\n".join(_element(element, formulas, numbers) for element in document.elements),
+        content="\n".join(_element(element, formulas) for element in document.elements),
     )
 
 
-def _element(element: Element, formulas: Sequence[Formula], numbers: Counter[str]) -> str:
-    def caption(kind: str, words: str) -> str:
-        numbers[kind] += bool(words)
-        return (
-            words
-            and f"<figcaption><b>{kind} {numbers[kind]}.</b> {escape_html(words)}</figcaption>"
-        )
+def _caption(label: str, words: str, tag: str = "figcaption") -> str:
+    return label and f"<{tag}><b>{label}.</b> {escape_html(words)}</{tag}>"
 
+
+def _id(element: Figure | Tabular) -> str:
+    return element.anchor and f' id="{escape(element.anchor)}"'
+
+
+def _figure(figure: Figure) -> str:
+    slider, width = figure.slider, figure.width
+    data = f' data-slider="{escape(json.dumps(slider))}"' if slider else ""
+    address, words = data_address(figure.kind, figure.image), escape(figure.caption or "Figure")
+    # A figure of the PDF's width just fills the column, and a smaller one keeps that scale.
+    cap = f' style="max-width:{1.13 * width:.0f}px"' if isinstance(width, int | float) else ""
+    return (
+        f"""<figure{' class="lead"' * figure.lead}{_id(figure)}{data}>"""
+        f'<div class="picture"{cap}><img src="{address}" alt="{words}"></div>'
+        f"{_caption(figure.label, figure.caption)}</figure>"
+    )
+
+
+def _table(element: Tabular) -> str:
+    # A caption inside the table would scroll away with it on a phone.
+    table, words = element.table | {"caption": ""}, element.table["caption"]
+    above = _caption(element.label, words)
+    body = f'<div class="scroll">{as_html(short_view(table))}</div>'
+    if "shown" in table:
+        rows, whole = row_count(table), f'<div class="scroll">{as_html(table)}</div>'
+        if table["shown"]:
+            summary = f"<summary>{len(table['shown']):,} of {rows:,} rows. Show all</summary>"
+        else:
+            summary, above, body = _caption(element.label, words, "summary"), "", ""
+        body += f'<details class="fold">{summary}{whole}</details>'
+    return f'<figure class="table"{_id(element)}>{above}{body}</figure>'
+
+
+def _element(element: Element, formulas: Sequence[Formula]) -> str:
     match element:
         case Code(source):
             code = highlighted(source, "python")
             return f'<details class="code"><summary>Code</summary>{code}</details>'
-        case Figure(kind, image, words, slider, width):
-            data = f' data-slider="{escape(json.dumps(slider))}"' if slider else ""
-            img = f'<img src="{data_address(kind, image)}" alt="{escape(words or "Figure")}">'
-            below = caption("Figure", words)
-            # A figure of the PDF's width just fills the column, and a smaller one keeps that scale.
-            cap = (
-                f' style="max-width:{1.13 * width:.0f}px"' if isinstance(width, int | float) else ""
-            )
-            return f'<figure{data}><div class="picture"{cap}>{img}</div>{below}</figure>'
-        case Tabular(table):
-            # A caption inside the table would scroll away with it on a phone.
-            above, body = caption("Table", table["caption"]), as_html(table | {"caption": ""})
-            return f'<figure class="table">{above}<div class="scroll">{body}</div></figure>'
+        case Figure():
+            return _figure(element)
+        case Tabular():
+            return _table(element)
         case Prose(html, "output"):
             html = copy(html)
-            for inside in html.select("table > caption"):
-                above = caption("Table", " ".join(inside.get_text().split()))
+            for inside in html.select("table > caption[data-label]"):
+                above = _caption(str(inside["data-label"]), " ".join(inside.get_text().split()))
                 inside.find_parents("table")[0].insert_before(BeautifulSoup(above, "html.parser"))
                 inside.decompose()
             return _typeset(html, formulas)
@@ -106,7 +124,7 @@ def _contents(document: Document) -> list[dict[str, Any]]:
 
 
 def _page(about: Mapping[str, str], *, heading: str, content: str, **more: Any) -> bytes:
-    script = (TEMPLATES / "slider.js").read_text("utf-8") if "data-slider" in content else ""
+    script = (TEMPLATES / "page.js").read_text("utf-8")
     font = (TEMPLATES / "stix-two-math.woff2").read_bytes() if "<math" in heading + content else b""
     page = Template((TEMPLATES / "page.html.j2").read_text("utf-8"), autoescape=True).render(
         title=about["title"],

@@ -29,8 +29,10 @@ from collinear_utils.render.foreign_tables import table_data
 from collinear_utils.render.markdown import MATHS
 from collinear_utils.render.maths import as_typst
 from collinear_utils.render.pandoc import SEAM, convert_each
+from collinear_utils.render.paper import on_paper
 from collinear_utils.render.prose import HEADINGS, TOP
 
+BOXES = ("answer", "footer", "pointer")
 NO_LINKS = "#let link(..parts) = parts.pos().last()"
 PLACE = SEAM.replace("seam", "place")  # followed by a number, it stands for a piece of Typst
 
@@ -38,7 +40,7 @@ PLACE = SEAM.replace("seam", "place")  # followed by a number, it stands for a p
 def write_pdf(document: Document) -> tuple[bytes, list[str]]:
     """The file, and a warning for each thing that is marked in it as missing."""
     with tempfile.TemporaryDirectory() as folder:
-        writer = _Writer(document, Path(folder))
+        writer = _Writer(on_paper(document), Path(folder))
         return writer.write(), writer.warnings
 
 
@@ -77,9 +79,15 @@ class _Writer:
         title, *rest = map(self._filled, texts)
         plain = self._json(self._document.title)
         parts = [f"#show: report.with({plain})[{title}]", f"#metadata(none) <{TOP}>"]
+        opening = 0  # the contents follow the answer box and the lead figure
         for element, text in zip(self._document.elements, rest, strict=True):
             role = element.role if isinstance(element, Prose) else ""
-            parts.append(f"#{role}[\n{text}\n]" if role in ("answer", "footer") else text)
+            if isinstance(element, Figure | Tabular) and element.anchor:
+                text = f"#block(sticky: true, below: 0pt)[#metadata(none)<{element.anchor}>]{text}"
+            parts.append(f"#{role}[\n{text}\n]" if role in BOXES else text)
+            if role == "answer" or (isinstance(element, Figure) and element.lead):
+                opening = len(parts)
+        parts.insert(opening or 2, "#contents")
         return "\n\n".join(parts)
 
     def _filled(self, text: str) -> str:
@@ -113,16 +121,17 @@ class _Writer:
 
     def _element(self, element: Element) -> str:
         match element:
-            case Figure(kind, image, caption):
-                data = self._json({"file": self._save(kind, image), "caption": caption})
+            case Figure(kind, image, caption, label=label):
+                file = self._save(kind, image)
+                data = self._json({"file": file, "caption": caption, "label": label})
                 return f"<p>{self._place(f'#picture({data})', f'a figure. {caption}'.strip())}</p>"
-            case Tabular(table):
-                return f"<p>{self._table(table)}</p>"
+            case Tabular(table, label=label):
+                return f"<p>{self._table(table, label)}</p>"
             case Prose(html, role):
                 return self._prose(copy(html), as_data=role == "output")
         return ""
 
-    def _table(self, table: TableData) -> str:
+    def _table(self, table: TableData, label: str) -> str:
         def breakable(text: str) -> str:
             return re.sub(r"(\S{36})(?=\S{3})", "\\1\u200b", text)  # so a very long name can wrap
 
@@ -134,7 +143,7 @@ class _Writer:
             }
             for column in table["columns"]
         ]
-        data = self._json({"caption": table["caption"], "columns": columns})
+        data = self._json({"caption": table["caption"], "label": label, "columns": columns})
         return self._place(f"#data-table({data});", f"a table. {table['caption']}".strip())
 
     def _prose(self, html: Tag, *, as_data: bool = False) -> str:
@@ -142,7 +151,8 @@ class _Writer:
             style.decompose()
         for table in html("table") if as_data else ():
             if not (table(["table", "img", "svg"]) or table.find_parent("table")):
-                table.replace_with(self._table(table_data(table)))
+                label = str(table.caption.get("data-label", "")) if table.caption else ""
+                table.replace_with(self._table(table_data(table), label))
         for element in html(MATHS):
             n = int(str(element["n"]))
             typed = self._document.formulas[n].typed

@@ -22,6 +22,7 @@ from collinear_utils.render.maths import Formula, as_mathml
 from collinear_utils.render.tex import Rewriter
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+LINKABLE = [*HEADINGS, "a", "span", "div", "p"]
 VERBATIM = ["code", "pre", "style", MATHS]
 NEEDS_NETWORK_OR_SCRIPT = ["iframe", "video", "audio", "object", "embed", "canvas"]
 TOP = "top"  # the title's id
@@ -65,6 +66,9 @@ class Editor:
             frame.unwrap()
         for element in soup(NEEDS_NETWORK_OR_SCRIPT):
             self.mark(element, f"the {element.name}", "")
+        for anchor in soup.select(f":is({', '.join(HEADINGS)}):not([id]) > a[id]:empty"):
+            anchor.find_parents()[0]["id"] = anchor["id"]
+            anchor.decompose()
         for image in soup("img"):
             address = str(image.get("src", ""))
             try:
@@ -110,25 +114,35 @@ class Editor:
         code.string = f"[{words}]"
         element.replace_with(mark)
 
-    def finish(self, fragments: Sequence[BeautifulSoup], title: Tag | None) -> None:
-        self._link(fragments, title)
+    def finish(
+        self, fragments: Sequence[BeautifulSoup], title: Tag | None, anchors: Sequence[str] = ()
+    ) -> None:
+        """`anchors` are the ids of figures and tables, which no heading may take."""
+        self._link(fragments, title, anchors)
         typeset = zip(self.formulas, as_mathml(self.formulas), strict=True)
         self.formulas = [replace(formula, mathml=mathml) for formula, mathml in typeset]
         for element in _all(fragments, [MATHS]):
             if not (formula := self.formulas[int(str(element["n"]))]).mathml:
                 self.mark(element, "the formula", formula.typed)
 
-    def _link(self, fragments: Sequence[BeautifulSoup], title: Tag | None) -> None:
+    def _link(
+        self, fragments: Sequence[BeautifulSoup], title: Tag | None, anchors: Sequence[str]
+    ) -> None:
         """Give each heading an id, and point links at it as Jupyter or GitHub would spell it."""
-        targets = {"": TOP, TOP: TOP}
-        taken = Counter([TOP])
-        for element in _all(fragments, [*HEADINGS, "a", "span", "div", "p"]):
+        targets = {"": TOP, TOP: TOP} | {slug(anchor): anchor for anchor in anchors}
+        taken = Counter([TOP, *anchors])
+        self.warnings += [f"The anchor {it!r} is used twice" for it in taken if taken[it] > 1]
+        # An id that the author chose goes before one that is made from a heading's words.
+        chosen = {str(it["id"]) for it in _all(fragments, LINKABLE) if it.get("id")}
+        for element in _all(fragments, LINKABLE):
             own = str(element.get("id") or element.get("name") or "")
             words = element.get_text() if element.name in HEADINGS else ""
             if not (own or words):
                 continue
             # A style sheet may know an element by its own id.
             name = own if re.fullmatch(r"[\w-]+", own) else slug(own or words) or "section"
+            if not own and name in chosen:
+                name = words = f"{name}-heading"
             unique = f"{name}-{taken[name]}" if taken[name] else name
             element["id"] = TOP if element is title else unique
             taken[name] += 1

@@ -10,14 +10,13 @@
   outline(title: none, depth: 1)
 }
 
-#let answer(body) = {
-  block(fill: rgb("#f1f7fb"), stroke: (left: 2.5pt + tint), inset: 9pt, width: 100%)[#body <answer>]
-  contents
-}
+#let answer(body) = block(fill: rgb("#f1f7fb"), stroke: (left: 2.5pt + tint), inset: 9pt, width: 100%, body)
+
+#let pointer(body) = text(9pt, muted, body)
 
 #let footer(body) = block(above: 2em, stroke: (top: 0.5pt + muted), inset: (top: 6pt), text(8pt, muted, body))
 
-#let captioned(caption) = if caption == "" { (:) } else { (numbering: "1", caption: caption) }
+#let captioned(it) = if it.label == "" { (:) } else { (caption: [#strong(it.label + ".") #it.caption]) }
 
 #let picture(it) = figure(
   layout(page => {
@@ -25,7 +24,7 @@
     image(it.file, width: calc.min(page.width, size.width, 14cm * (size.width / size.height)))
   }),
   kind: image,
-  ..captioned(it.caption),
+  ..captioned(it),
 )
 
 // As large as it asks to be, if the line has room.
@@ -78,7 +77,7 @@
     column => column.cells.join("", default: "").len() > 900,
   )
   show figure: set block(breakable: long)
-  figure(kind: table, ..captioned(it.caption), layout(page => {
+  figure(kind: table, ..captioned(it), layout(page => {
     set text(9pt, number-width: "tabular", hyphenate: false)
     set par(leading: 0.45em)
     context {
@@ -119,14 +118,11 @@
   show table: set align(left)
   set figure(numbering: none)
   show figure: set block(above: 1.3em, below: 1.3em)
-  show figure.caption: it => block(sticky: it.kind == table, width: 100%, align(left, text(9pt, muted)[
-    #if it.numbering != none [*#it.supplement #context it.counter.display(it.numbering).*] #it.body
-  ]))
+  show figure.caption: it => block(sticky: it.kind == table, width: 100%, align(left, text(9pt, muted, it.body)))
   show figure.where(kind: table): set figure.caption(position: top)
   set smartquote(enabled: false)
   show figure.where(kind: table): set block(breakable: true)
 
   block(below: 1em, text(19pt, weight: "bold", title))
-  context if query(<answer>).len() == 0 { contents }
   body
 }

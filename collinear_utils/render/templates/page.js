@@ -1,3 +1,14 @@
+// A link to a folded table opens it.
+function reveal() {
+  const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+  const fold = target?.closest("details") ?? target?.querySelector("details.fold");
+  if (!fold) return;
+  fold.open = true;
+  target.scrollIntoView();
+}
+addEventListener("hashchange", reveal);
+addEventListener("load", reveal);
+
 // Adds a penalty slider under each path figure. Without scripts, the figure stands alone.
 for (const figure of document.querySelectorAll("figure[data-slider]")) {
   const trace = JSON.parse(figure.dataset.slider);
