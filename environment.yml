@@ -8,11 +8,11 @@ dependencies:
   - pip
   - jupyterlab>=4.2
   - nbconvert>=7.16
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - pandas>=3.0
   - papermill>=2.6
   - scikit-learn>=1.6
   - seaborn>=0.13
-  - statsmodels>=0.14
+  - statsmodels>=0.14.6
   - pip:
       - --editable .[dev]

@@ -1,12 +1,15 @@
 """The project's own rules: layers, packaging, stored notebooks and the manual's examples."""
 
 import ast
+import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import distributions, packages_distributions
 
 import nbformat
 import pytest
@@ -19,6 +22,7 @@ from collinear_utils.render.parameters import declared
 
 SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())
 PROJECT = SETTINGS["project"]
+EXTRAS = {"": PROJECT["dependencies"], **PROJECT["optional-dependencies"]}
 SHIPPED = SETTINGS["tool"]["hatch"]["build"]["include"]
 NOTEBOOKS = [ROOT / name[1:] for name in SHIPPED if name.endswith(".ipynb")]
 SOURCES = ROOT / "notebooks/sources"
@@ -50,12 +54,10 @@ BANNED = dict.fromkeys(LAYERS[: LAYERS.index("display")], PLOTTING) | {
 
 
 def imported(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in ast.walk(ast.parse(code_of(path))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            yield from (
-                (prefix + a.name).removeprefix("collinear_utils.").split(".")[0] for a in node.names
-            )
+            yield from (prefix + each.name for each in node.names)
 
 
 def test_layers_point_one_way():
@@ -63,7 +65,8 @@ def test_layers_point_one_way():
     for path in set(package.rglob("*.py")) - {package / "__init__.py"}:
         layer = path.relative_to(package).parts[0].removesuffix(".py")
         forbidden = set(LAYERS[LAYERS.index(layer) + 1 :]) | BANNED.get(layer, set())
-        assert not forbidden.intersection(imported(path)), path
+        used = {name.removeprefix("collinear_utils.").split(".")[0] for name in imported(path)}
+        assert not forbidden & used, path
 
 
 MODULES = {module.__name__: module.__all__ for module in (cu, cu.text, cu.plots)}
@@ -145,20 +148,64 @@ def name_of(requirement):
     return re.split(r"[\[<>=]", requirement)[0].lower().replace("_", "-")
 
 
+def needed_by(paths):
+    """The distributions that these files import."""
+    own = {"collinear_utils", "sources", "benchmarks"}
+    own |= {path.stem for path in ROOT.glob("tests/*.py")}
+    modules = {name.split(".")[0] for path in paths for name in imported(path)}
+    modules -= sys.stdlib_module_names | own
+    owners = packages_distributions()
+    return {name_of(owners.get(module, [module])[0]) for module in modules}
+
+
+def declared_in(*extras):
+    return {name_of(requirement) for extra in extras for requirement in EXTRAS[extra]}
+
+
+def test_dependencies_are_just_what_is_imported():
+    needed = needed_by([*ROOT.glob("collinear_utils/**/*.py"), *SOURCES.rglob("*.py"), *NOTEBOOKS])
+    run_not_imported = {"ipykernel"}
+    assert (needed | run_not_imported) - declared_in("dask") == declared_in("")
+
+
+@pytest.mark.parametrize(
+    ("folder", "extras"), [("tests", ["test", "dask"]), ("benchmarks", ["bench", "calibrate"])]
+)
+def test_each_extra_declares_what_its_folder_imports(folder, extras):
+    has_own_environment = {"adelie"}
+    needed = needed_by(ROOT.glob(f"{folder}/*.py")) - has_own_environment
+    assert needed <= declared_in("", *extras)
+
+
 def test_environment_and_pins_are_in_step_with_pyproject():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     tools = {f"python{PROJECT['requires-python']}", "make", "pip"}
-    assert tools <= set(conda) and set(conda) - tools <= set(PROJECT["dependencies"])
+    assert tools <= set(conda) and set(conda) - tools <= {*EXTRAS[""], *EXTRAS["lab"]}
     assert pip == {"pip": ["--editable .[dev]"]}
-    pins = {
-        name_of(line)
-        for line in (ROOT / "constraints.txt").read_text().splitlines()
-        if "==" in line
-    }
-    wanted = PROJECT["dependencies"] + [
-        r for extra in PROJECT["optional-dependencies"].values() for r in extra
-    ]
-    assert {name_of(requirement) for requirement in wanted} - pins == {PROJECT["name"]}
+    pins = set(map(name_of, (ROOT / "constraints.txt").read_text().splitlines()))
+    assert declared_in(*EXTRAS) - pins == {PROJECT["name"]}
+
+
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("make"), reason="needs make and sh")
+def test_make_names_the_python_that_it_needs_and_then_recovers(tmp_path):
+    for name in ("Makefile", "pyproject.toml", "constraints.txt"):
+        shutil.copy(ROOT / name, tmp_path)
+    old = tmp_path / ".venv/bin/python"
+    old.parent.mkdir(parents=True)
+    old.write_text('#!/bin/sh\n[ "$1" = --version ] && echo Python 3.9.6\n')
+    old.chmod(0o755)
+
+    def make(python):
+        install_nothing = ["INSTALL=-c pass", "RUN=true", "CONDA_PREFIX="]
+        command = ["make", ".venv/ready", f"PYTHON={python}", *install_nothing]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    refused = make(old)
+    assert refused.returncode and re.search(r"(?s)3\.11 or later.*3\.9\.6.*PYTHON=", refused.stderr)
+    assert make(sys.executable).returncode == 0
+    assert platform.python_version() in subprocess.check_output([old, "--version"], text=True)
+    (tmp_path / ".venv/ready").unlink()
+    assert make("false").returncode == 0  # a sound environment is kept, whatever PYTHON is
 
 
 @pytest.fixture(scope="module")
@@ -184,6 +231,16 @@ def test_wheel_holds_what_it_should_and_nothing_else(wheel):
     shipped = {name.partition("shipped/notebooks/")[2] for name in names}
     sources = [path for path in SOURCES.rglob("*.*") if path.suffix != ".pyc"]
     assert {path.relative_to(SOURCES.parent).as_posix() for path in sources} <= shipped
+
+
+def test_wheel_carries_the_terms_of_what_it_holds(wheel):
+    (about,) = distributions(path=[str(wheel[0])])
+    named = set(re.findall(r"[\w.-]+", about.metadata["License-Expression"]))
+    assert {"MIT", "OFL-1.1", "GPL-2.0-only", "EUPL-1.2", "LicenseRef-Tecator"} <= named
+    note = (wheel[0] / "collinear_utils/shipped/data/licenses/Tecator.txt").read_text()
+    assert "as long as this permission note is attached" in " ".join(note.split())
+    texts = {f"data/licenses/{path.name}" for path in (ROOT / "data/licenses").iterdir()}
+    assert texts < set(about.metadata.get_all("License-File"))
 
 
 def test_wheel_runs_away_from_the_checkout(wheel):
