@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from collinear_utils.design.spec import AnalysisSpec, Spec
-from collinear_utils.display.markup import printable
+from collinear_utils.display.markup import checked_name, printable
 from collinear_utils.errors import InputError, NotebookError
 from collinear_utils.options import options_of
 from collinear_utils.reading.options import ReadOptions
+from collinear_utils.render.exports import EXPORTS
 
 if TYPE_CHECKING:
     from collinear_utils.render.report import Report
@@ -33,6 +34,14 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument(
                 "--out", type=Path, default=Path("reports"), metavar="DIR", help="default: reports"
             )
+            sub.add_argument(
+                "--export",
+                nargs="+",
+                action="extend",
+                default=[],
+                choices=EXPORTS,
+                help="also write the report as Word, its tables as LaTeX or CSV, or figures as PNG",
+            )
         return sub
 
     report = command(_report, "write a report on your own table")
@@ -40,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     diagnose.add_argument("--json", action="store_true", help="print JSON")
     for sub, options in [(report, AnalysisSpec), (diagnose, Spec)]:
         sub.add_argument("file", help="a text table, workbook, or Parquet, SPSS, Stata or SAS data")
-        sub.add_argument("--target", metavar="COLUMN", help="the response")
+        sub.add_argument("--target", metavar="COLUMN", help="the response, if there is one")
         sub.add_argument("--formula", help="such as 'y ~ a + log(b) + a:c'")
         for title, group in [
             ("the model", options),
@@ -55,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     study = command(_study, "run a study, or any notebook, into HTML and PDF")
     study.add_argument("name", help="a study's name, or a path ending in .ipynb")
     study.add_argument("-p", dest="parameters", action="append", default=[], metavar="KEY=VALUE")
+    study.add_argument("--as", dest="alias", default="", metavar="NAME", help="name the files so")
     build = command(_build, "rebuild a folder's changed notebooks, and their index")
     build.add_argument("folder", type=Path, nargs="?", help="default: the shipped studies")
     build.add_argument("--force", action="store_true", help="rebuild the unchanged ones too")
@@ -71,14 +81,14 @@ def _given(arguments: argparse.Namespace, declaration: type) -> dict[str, Any]:
     }
 
 
-def _target(arguments: argparse.Namespace) -> str:
+def _target(arguments: argparse.Namespace) -> str | None:
     target, formula = arguments.target, arguments.formula
-    if not (arguments.file and (target or formula)):
-        raise InputError("Name a file, and its response with --target (TARGET= for make).")
+    if not arguments.file:
+        raise InputError("Name a file (DATA= for make).")
     named = rf"(?i)(?<!\w){re.escape(target or '')}(?!\w)"
     if target and formula and not re.search(named, formula.split("~")[0]):
         raise InputError(f"The formula must start with its response: '{target} ~ ...'.")
-    return str(formula or target)
+    return formula or target or None
 
 
 def _report(arguments: argparse.Namespace) -> Iterable[object]:
@@ -86,7 +96,8 @@ def _report(arguments: argparse.Namespace) -> Iterable[object]:
 
     given = _given(arguments, ReadOptions) | _given(arguments, AnalysisSpec)
     given |= {"file": arguments.file, "target": _target(arguments)}
-    return _written(build_report(find_notebook("your_data"), given, arguments.out, "report"))
+    source = find_notebook("your_data")
+    return _written(build_report(source, given, arguments.out, "report", arguments.export))
 
 
 def _diagnose(arguments: argparse.Namespace) -> Iterable[object]:
@@ -105,7 +116,8 @@ def _study(arguments: argparse.Namespace) -> Iterable[object]:
         if "=" not in pair:
             raise InputError(f"Write a parameter as -p KEY=VALUE, not {pair!r}.")
     given = dict(pair.split("=", 1) for pair in arguments.parameters)
-    return _written(build_report(find_notebook(arguments.name), given, arguments.out))
+    source, name = find_notebook(arguments.name), checked_name(arguments.alias, "A report's name")
+    return _written(build_report(source, given, arguments.out, name, arguments.export))
 
 
 def _written(report: "Report") -> list[Path]:
@@ -121,7 +133,8 @@ def _build(arguments: argparse.Namespace) -> Iterable[object]:
     from collinear_utils.locations import NOTEBOOKS
     from collinear_utils.render.site import build_site
 
-    return [build_site(arguments.folder or NOTEBOOKS, arguments.out, _say, force=arguments.force)]
+    folder, out = arguments.folder or NOTEBOOKS, arguments.out
+    return [build_site(folder, out, _say, force=arguments.force, exports=arguments.export)]
 
 
 def _init(arguments: argparse.Namespace) -> Iterable[object]:
@@ -137,6 +150,8 @@ def _say(line: object) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that clean-up runs
+    # jsonschema imports this if it can, which takes most of a second. No notebook's schema uses it.
+    vars(sys)["modules"].setdefault("rfc3987_syntax", None)
     try:
         for line in arguments.action(arguments):
             _say(line)

@@ -1,12 +1,26 @@
-"""Anchors, the lead figure, folded tables and computed titles, in each format."""
+"""Anchors, the lead figure, folded tables captions, labels and computed titles, in each format."""
 
+import base64
+import io
+import re
+
+import numpy as np
 import pandas as pd
+import pypdf
 import pytest
+import typst
+from bs4 import BeautifulSoup
 from helpers import collinear, page, pdf_text, write_notebook
+from hypothesis import given
+from hypothesis import strategies as st
 
 import collinear_utils as cu
+from collinear_utils.display.markup import plot_labels
 from collinear_utils.display.table import Table
 from collinear_utils.display.table_data import short_view
+from collinear_utils.render import fonts
+from collinear_utils.render.document import Document, Prose, Tabular
+from collinear_utils.render.pdf import write_pdf
 
 CELLS = (
     "# A fixed title\n\nSee [the fold](#folded), [the lead](#lead) and [a part](#vifs).",
@@ -45,7 +59,7 @@ def test_each_anchor_is_there_once(out):
     html = page(out / "n.html")
     for name in "lead", "vifs", "cut", "folded", "words":
         assert len(html(id=name)) == 1
-    assert {"#folded", "#lead", "#vifs"} <= {link["href"] for link in html.p("a")}
+    assert {"#folded", "#lead", "#vifs"} <= {link["href"] for link in html.select("main > p a")}
     assert not html("mark")
 
 
@@ -73,6 +87,46 @@ def test_short_view_keeps_the_label_of_a_row_that_was_cut():
     cells = [column["cells"] for column in short_view(table.data())["columns"]]
     assert cells == [["a", "b"], ["x", "y"], ["0", "3"]]
     assert repr(table).endswith("(2 of 4 rows)")
+
+
+def test_the_thumbnail_is_the_lead_figure(out):
+    lead = page(out / "n.html").select_one("#lead img")["src"]
+    assert page(out / "index.html").select_one(".thumbnail img")["src"] == lead
+
+
+@given(st.lists(st.text("ab_ 世…$", max_size=40), max_size=8), st.text("ab_世", max_size=40))
+def test_shortened_labels_stay_distinct(middles, around):
+    names = [f"{around}{middle}{around}" for middle in middles]
+    labels = plot_labels(names, 12)
+    assert len(set(zip(names, labels, strict=True))) == len(set(labels)) == len(set(names))
+
+
+def test_a_shortened_label_keeps_the_word_that_tells_it_apart():
+    rooms = "kitchen", "heating", "laundry"
+    labels = plot_labels([f"average_monthly_{room}_use_in_kilowatt_hours" for room in rooms], 20)
+    assert all(room in it and len(it) <= 20 for room, it in zip(rooms, labels, strict=True))
+
+
+def test_a_character_that_no_font_has_is_a_warning_and_stays_text(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(fonts, "fonts", lambda: typst.Fonts(include_system_fonts=False))
+    cell = "import collinear_utils as cu\nax, = cu.panels()\nax.set_xlabel('身高 σ−1')\ncu.show(ax)"
+    assert collinear("study", write_notebook(tmp_path / "in/n.ipynb", cell), "--out", tmp_path) == 0
+    assert "characters such as 身 高, so" in capsys.readouterr().err
+    image = base64.b64decode(page(tmp_path / "n.html").img["src"].partition(",")[2])
+    assert ">身高 σ−1</text>" in image.decode()
+
+
+def test_no_page_of_a_pdf_ends_with_a_tables_caption():
+    tables = [
+        Tabular(Table(pd.DataFrame({"v": range(rows)}), "Caption.").data(), label="Table")
+        for rows in np.random.default_rng(0).integers(1, 60, 120)
+    ]
+    footer = Prose(BeautifulSoup("End", "html.parser"), "footer")
+    pages = pypdf.PdfReader(
+        io.BytesIO(write_pdf(Document("T", None, "", [*tables, footer], []))[0])
+    )
+    texts = [" ".join(each.extract_text().split()) for each in pages.pages]
+    assert sum(len(re.findall(r"Caption\. V 0\b", text)) for text in texts) == len(tables)
 
 
 def test_an_anchor_that_no_address_could_hold_is_refused():

@@ -191,9 +191,39 @@ def test_a_file_parameter_may_name_a_folder(tmp_path):
     assert nbformat.read(tmp_path / "out/n.ipynb", 4).cells[1].source == "file: str = '../parts'"
 
 
+DOCUMENTS = (
+    "import collinear_utils as cu, numpy as np\n"
+    "cu.record(documents={'model': {'b': np.array([0.1, 1 / 3])} if fitted else None})"
+)
+
+
+@pytest.mark.parametrize(("name", "file"), [("report", "model.json"), ("n", "n.model.json")])
+def test_a_further_document_is_published_like_any_file(tmp_path, capsys, name, file):
+    source = write_notebook(
+        tmp_path / f"in/{name}.ipynb", "# T", DOCUMENTS, parameters="fitted = 1"
+    )
+    (path := tmp_path / file).write_text("{}")
+    assert collinear("study", source, "--out", tmp_path) == 2 and path.read_text() == "{}"
+    assert f"overwrite {file}" in capsys.readouterr().err
+    path.unlink()
+    assert collinear("study", source, "--out", tmp_path) == 0
+    assert json.loads(path.read_text()) == {"b": [0.1, 1 / 3]}
+    (tmp_path / LEDGER).rename(tmp_path / "aside")
+    assert is_ours(path)
+    (tmp_path / "aside").rename(tmp_path / LEDGER)
+    # A model must not outlive the report that it came with.
+    assert collinear("study", source, "-pfitted=0", "--out", tmp_path) == 0 and not path.exists()
+
+
 def test_init_copies_the_sources_but_over_no_file(tmp_path, monkeypatch):
     shipped, mine = tmp_path / "shipped", tmp_path / "mine"
-    names = ["a.ipynb", "sources/__init__.py", "sources/data/t.csv", "sources/kept.py"]
+    names = [
+        "a.ipynb",
+        "index.toml",
+        "sources/__init__.py",
+        "sources/data/t.csv",
+        "sources/kept.py",
+    ]
     for name in [*names, "sources/__pycache__/kept.pyc", "sources/.ipynb_checkpoints/x.py"]:
         (shipped / name).parent.mkdir(parents=True, exist_ok=True)
         (shipped / name).write_text("shipped")

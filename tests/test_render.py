@@ -100,7 +100,8 @@ def test_many_predictors(tmp_path, shape, options):
     assert (
         collinear("report", tmp_path / "t.csv", "--target", "y", *options, "--out", tmp_path) == 0
     )
-    assert max(len(each("tr")) for each in page(tmp_path / "report.html")("table")) <= 31
+    unfolded = page(tmp_path / "report.html").select("table:not(.fold *)")
+    assert max(len(each("tr")) for each in unfolded) <= 31
 
 
 def test_label_response_gets_only_the_sections_that_apply(tmp_path):
@@ -157,7 +158,8 @@ def test_parameter_types(annotation, text, value):
         (["study", "boston", "-p", "seed=1.5"], "must be int"),
         (["study", "sample_size", "-p", "sigma=nan"], "must be float"),
         (["study", "boston", "-p", "seed"], "KEY=VALUE"),
-        (["report", "t.csv"], "--target"),
+        (["report", ""], "Name a file"),
+        (["study", "boston", "--as", "../up"], "only letters"),
         (
             ["report", "t.csv", "--target", "y", "--formula", "salary ~ y"],
             "start with its response",
@@ -317,6 +319,37 @@ def test_edited_notebook_is_kept_even_by_two_runs_at_once(built):
         "small.ipynb",
         "small.new.ipynb",
     }
+
+
+BARS = """import sys, warnings
+from tqdm import tqdm as plain
+from tqdm.auto import tqdm
+print("This takes about", 2 + 1, "minutes.", file=sys.stderr)
+warnings.warn("care" + "ful")
+for _ in tqdm(range(2), "out" + "er", disable=None):
+    list(plain(range(2), "inn" + "er", file=sys.stdout))
+_ = list(plain(range(2), "lat" + "er"))"""
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_one_bar_in_a_terminal_none_in_a_log_or_a_report(tmp_path, capsys, monkeypatch, terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    assert collinear("study", write_notebook(tmp_path / "in/n.ipynb", BARS), "--out", tmp_path) == 0
+    said = capsys.readouterr().err
+    if terminal:
+        assert "3 minutes" in said and "outer" in said and "later" in said and "inner" not in said
+    else:
+        assert said == "This takes about 3 minutes.\n"
+    assert nbformat.read(tmp_path / "n.ipynb", 4).cells[0].outputs == []
+
+
+def test_a_missing_response_is_passed_on_as_none(tmp_path, monkeypatch):
+    parameters = "file: str = ''\ntarget: str | None = 'y'"
+    write_notebook(tmp_path / "your_data.ipynb", "# T", "print([target])", parameters=parameters)
+    monkeypatch.setattr("collinear_utils.render.report.NOTEBOOKS", tmp_path)
+    for target in [], ["--target="]:
+        assert collinear("report", ROOT / "data/cement.csv", *target, "--out", tmp_path) == 0
+        assert "[None]" in pdf_text(tmp_path / "report.pdf")
 
 
 def test_init_keeps_what_is_there(tmp_path):

@@ -3,6 +3,10 @@
 import html
 import re
 import sys
+from collections import Counter
+from collections.abc import Iterable
+from os.path import commonprefix
+from unicodedata import east_asian_width
 
 from collinear_utils.errors import InputError
 
@@ -52,14 +56,48 @@ def escape_html(text: object) -> str:
 
 def plot_label(name: object, longest: int = 24) -> str:
     """A user's text for matplotlib, which reads dollar signs as mathematics."""
-    text = one_line(name)
-    if len(text) > longest:
-        text = text[: longest // 2] + "…" + text[-(longest // 2 - 1) :]
-    return text.replace("$", r"\$")
+    return plot_labels([name], longest)[0]
 
 
-def escape_markdown(text: str) -> str:
-    return re.sub(r"([\\`*_<\[$])", r"\\\1", text)
+def plot_labels(names: Iterable[object], longest: int = 24) -> list[str]:
+    """Names for one figure: short, safe from matplotlib's reading of `$`, and still distinct.
+
+    Parameters
+    ----------
+    names : iterable
+    longest : int, default 24
+        In Latin letters. A label is longer only if it would otherwise equal another.
+    """
+    texts = [one_line(name) for name in names]
+    labels = {text: _shortened(text, longest) for text in texts}
+    while clashes := [label for label, n in Counter(labels.values()).items() if n > 1]:
+        for clash in clashes:
+            alike = [text for text, label in labels.items() if label == clash]
+            labels |= {text: _around_difference(text, alike, longest) for text in alike}
+        longest += 4  # in the end, each is whole
+    return [labels[text].replace("$", r"\$") for text in texts]
+
+
+def _room(text: str, longest: int) -> int:
+    """How many of its characters fit. East Asian ones are as wide as two letters."""
+    wide = sum(east_asian_width(sign) in "WF" for sign in text)
+    return max(longest * len(text) // max(len(text) + wide, 1), 4)
+
+
+def _shortened(text: str, longest: int) -> str:
+    half = (room := _room(text, longest)) // 2
+    return text if len(text) <= room else f"{text[:half]}…{text[1 - half :]}"
+
+
+def _around_difference(text: str, alike: list[str], longest: int) -> str:
+    """Its opening, and then from the word at which it parts from the others."""
+    if len(text) <= (room := _room(text, longest)):
+        return text
+    shared, head = len(commonprefix(alike)), room // 4  # noqa: RUF071
+    word = max(text.rfind(gap, max(shared - head, 0), shared) for gap in " _.-") + 1
+    start = word or max(shared - 2, 0)
+    rest = text if start <= head else f"{text[:head]}…{text[start:]}"
+    return rest if len(rest) <= room else f"{rest[: room - 1]}…"
 
 
 def printable(text: str) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import sys
+import warnings
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,7 @@ from collinear_utils.display.markup import KEY, checked_name, escape_html, markd
 from collinear_utils.display.parts import Displayable, Picture
 from collinear_utils.display.results_json import strict_json
 from collinear_utils.display.table import Format, Table
+from collinear_utils.errors import InputError
 
 
 def say(*sentences: str) -> None:
@@ -147,9 +149,13 @@ def _show_figure(figure: Any, caption: str, **placing: Any) -> None:
     # Without a layout engine, labels and a seaborn grid's legend may lie outside the figure.
     bounds = None if isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine) else "tight"
     buffer = io.StringIO()
-    styled(figure.savefig)(
-        buffer, format="svg", dpi=130, bbox_inches=bounds, metadata={"Date": None}
-    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Glyph|Matplotlib currently"
+        )  # the reader's fonts draw it
+        styled(figure.savefig)(
+            buffer, format="svg", dpi=130, bbox_inches=bounds, metadata={"Date": None}
+        )
     plt.close(figure)
     about = {"caption": caption, "slider": None if bounds else slider_data(figure), **placing}
     display(
@@ -158,7 +164,11 @@ def _show_figure(figure: Any, caption: str, **placing: Any) -> None:
     _show_caption(caption, role="caption")
 
 
-def record(*tables: pd.DataFrame, results: Mapping[str, Any] | None = None) -> None:
+def record(
+    *tables: pd.DataFrame,
+    results: Mapping[str, Any] | None = None,
+    documents: Mapping[str, Any] | None = None,
+) -> None:
     """End a notebook: note what it used and found, and fill its answer box in Jupyter.
 
     Parameters
@@ -167,7 +177,13 @@ def record(*tables: pd.DataFrame, results: Mapping[str, Any] | None = None) -> N
         The data, whose SHA-256 goes in the report's footer.
     results : mapping, optional
         Written beside the report, as NAME.json.
+    documents : mapping, optional
+        Further JSON files. `{"model": ...}` is written as model.json beside report.html, and as
+        NAME.model.json beside any other report. One that is None is not written.
     """
+    further = {key: it for key, it in (documents or {}).items() if it is not None}
+    if {checked_name(key, "A document's name") for key in further} & {"", "results"}:
+        raise InputError("A document needs a name, other than 'results'.")
     digest = hashlib.sha256()
     for table in tables:
         digest.update(repr(list(table.columns)).encode())
@@ -175,5 +191,6 @@ def record(*tables: pd.DataFrame, results: Mapping[str, Any] | None = None) -> N
         digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
     short = digest.hexdigest()[:16]
     about = {"role": "record", "data_hash": short, "results": strict_json(results)}
+    about["documents"] = strict_json(further)
     display(markdown_bundle(f"Data SHA-256: `{short}`"), raw=True, metadata={KEY: about})
     fill_open_box()

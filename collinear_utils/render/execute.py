@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
@@ -50,7 +51,8 @@ def execute(notebook: NotebookNode, folder: Path) -> tuple[NotebookNode, Reads]:
 
 
 def _run(notebook: NotebookNode, folder: Path, kernel: type, log: Path) -> NotebookNode:
-    set_up = f"__import__('collinear_utils.render.kernel', fromlist='*').set_up({str(log)!r})"
+    arguments = str(log), sys.stderr.isatty()
+    set_up = f"__import__('collinear_utils.render.kernel', fromlist='*').set_up{arguments!r}"
     reached = 0
 
     def follow(cell_index: int, **_: Any) -> None:
@@ -64,6 +66,7 @@ def _run(notebook: NotebookNode, folder: Path, kernel: type, log: Path) -> Noteb
             kernel_name="python3",
             language="python",
             progress_bar=False,
+            stderr_file=sys.stderr,
             request_save_on_cell_execute=False,
             kernel_manager_class=kernel,
             on_cell_execute=follow,
@@ -95,7 +98,7 @@ def _run(notebook: NotebookNode, folder: Path, kernel: type, log: Path) -> Noteb
             failure.add_note(_place(notebook, reached))
             raise failure
         cell.metadata.pop("execution", None)
-        # Warnings and progress bars name local paths.
+        # Notices and progress bars were for whoever waited.
         outputs[:] = [output for output in outputs if output.get("name") != "stderr"]
     done.metadata.pop("papermill", None)
     return done

@@ -28,6 +28,20 @@ def _words(cell: Tag | None) -> str:
     return " ".join(cell.get_text().split()) if cell else ""
 
 
+def plain_tables(html: Tag) -> list[Tag]:
+    """Those that hold only text, and are not part of another."""
+    return [
+        table
+        for table in html("table")
+        if not (table(["table", "img", "svg"]) or table.find_parent("table"))
+    ]
+
+
+def label_of(table: Tag) -> str:
+    """Its number in the report, such as "Table 2", if it has one."""
+    return str(table.caption.get("data-label", "")) if table.caption else ""
+
+
 def table_data(table: Tag) -> TableData:
     rows = list(table("tr"))
     headed = sum(row.parent is not None and row.parent.name == "thead" for row in rows)

@@ -6,14 +6,13 @@ import json
 from collections.abc import Mapping, Sequence
 from copy import copy
 from html import escape
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from bs4 import BeautifulSoup, Tag
 from jinja2 import Template
 
-from collinear_utils.display.markup import escape_html, escape_markdown
+from collinear_utils.display.markup import escape_html
 from collinear_utils.display.table_data import as_html, row_count, short_view
 from collinear_utils.render.document import (
     TEMPLATES,
@@ -23,21 +22,24 @@ from collinear_utils.render.document import (
     Figure,
     Prose,
     Tabular,
-    markdown_element,
 )
 from collinear_utils.render.markdown import MATHS, highlighted
 from collinear_utils.render.maths import Formula
-from collinear_utils.render.prose import TOP, Editor, data_address
+from collinear_utils.render.prose import TOP, data_address
+from collinear_utils.render.recognise import INDEX
 
 BOXES = {"answer": "section", "footer": "footer"}
 
 
-def write_html(document: Document) -> bytes:
+def write_html(document: Document, name: str = "", *, indexed: bool = False) -> bytes:
+    """The page links to NAME.pdf beside it, and if it is `indexed`, to the index."""
     formulas = document.formulas
     title = f'<h1 id="{TOP}">{escape(document.title)}</h1>'
-    return _page(
-        {"title": document.title, "headline": document.headline},
-        heading=_typeset(document.heading, formulas) if document.heading else title,
+    return page(
+        {"title": document.title, "headline": document.headline, "indexed": indexed},
+        pdf=name and f"{quote(name)}.pdf",
+        index=INDEX if indexed else "",
+        heading=typeset(document.heading, formulas) if document.heading else title,
         contents=_contents(document),
         content="\n".join(_element(element, formulas) for element in document.elements),
     )
@@ -56,10 +58,11 @@ def _figure(figure: Figure) -> str:
     data = f' data-slider="{escape(json.dumps(slider))}"' if slider else ""
     address, words = data_address(figure.kind, figure.image), escape(figure.caption or "Figure")
     # A figure of the PDF's width just fills the column, and a smaller one keeps that scale.
-    cap = f' style="max-width:{1.13 * width:.0f}px"' if isinstance(width, int | float) else ""
+    cap = f' style="--width:{1.13 * width:.0f}px"' if isinstance(width, int | float) else ""
     return (
         f"""<figure{' class="lead"' * figure.lead}{_id(figure)}{data}>"""
-        f'<div class="picture"{cap}><img src="{address}" alt="{words}"></div>'
+        f'<div class="frame"><div class="picture"{cap}><img src="{address}" alt="{words}"></div>'
+        "</div>"
         f"{_caption(figure.label, figure.caption)}</figure>"
     )
 
@@ -94,13 +97,13 @@ def _element(element: Element, formulas: Sequence[Formula]) -> str:
                 above = _caption(str(inside["data-label"]), " ".join(inside.get_text().split()))
                 inside.find_parents("table")[0].insert_before(BeautifulSoup(above, "html.parser"))
                 inside.decompose()
-            return _typeset(html, formulas)
+            return typeset(html, formulas)
         case Prose(html, role):
-            body = _typeset(html, formulas)
+            body = typeset(html, formulas)
             return f'<{tag} class="{role}">{body}</{tag}>' if (tag := BOXES.get(role)) else body
 
 
-def _typeset(html: Tag, formulas: Sequence[Formula]) -> str:
+def typeset(html: Tag, formulas: Sequence[Formula]) -> str:
     html = copy(html)
     for element in html(MATHS):
         mathml = formulas[int(str(element["n"]))].mathml
@@ -119,18 +122,18 @@ def _contents(document: Document) -> list[dict[str, Any]]:
             link.unwrap()
         entry = {"id": heading["id"], "inner": heading.name == "h2" and not document.heading}
         heading.name, heading.attrs = "span", {}
-        entries.append(entry | {"words": _typeset(heading, document.formulas)})
+        entries.append(entry | {"words": typeset(heading, document.formulas)})
     return entries
 
 
-def _page(about: Mapping[str, str], *, heading: str, content: str, **more: Any) -> bytes:
+def page(about: Mapping[str, Any], *, heading: str, content: str, **more: Any) -> bytes:
     script = (TEMPLATES / "page.js").read_text("utf-8")
     font = (TEMPLATES / "stix-two-math.woff2").read_bytes() if "<math" in heading + content else b""
     page = Template((TEMPLATES / "page.html.j2").read_text("utf-8"), autoescape=True).render(
         title=about["title"],
         heading=heading,
         content=content,
-        about=json.dumps(about),
+        about=json.dumps(about, sort_keys=True),
         style=(TEMPLATES / "page.css").read_text("utf-8"),
         font=font and data_address("font/woff2", font),
         script=script,
@@ -138,19 +141,3 @@ def _page(about: Mapping[str, str], *, heading: str, content: str, **more: Any) 
         **more,
     )
     return page.encode()
-
-
-def index_page(reports: Mapping[str, Mapping[str, str]], folder: Path) -> bytes:
-    """`reports` maps each name to its page's title and headline."""
-    entries = [
-        f"## [{escape_markdown(about['title'])}]({quote(name)}.html)\n\n{about['headline']}\n\n"
-        f"[HTML]({quote(name)}.html) · [PDF]({quote(name)}.pdf) · [Notebook]({quote(name)}.ipynb)"
-        for name, about in reports.items()
-    ]
-    title = "Regression with collinear predictors"
-    lead = "Each study's main finding, as computed when it was last built."
-    editor = Editor(folder)
-    fragments = [markdown_element(markdown, editor).html for markdown in (lead, *entries)]
-    editor.finish(fragments, None)
-    content = "".join(_typeset(fragment, editor.formulas) for fragment in fragments)
-    return _page({"title": title}, heading=f"<h1>{title}</h1>", content=content, kind="index")

@@ -3,13 +3,19 @@
 import json
 import os
 import sys
+import warnings
 from contextlib import suppress
 from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 
-def set_up(log: str) -> None:
+def set_up(log: str, watched: bool) -> None:
+    """`watched` is whether the command's standard error is a terminal."""
     _note_files(log)
+    _tame_bars(watched)
+    # Standard error goes to the command's, for notices. Warnings are for whoever edits the cells.
+    warnings.showwarning = lambda *_, **__: None
     import pandas as pd
 
     # Figures must reach the notebook whatever backend the shell names, and tables stay whole.
@@ -17,6 +23,22 @@ def set_up(log: str) -> None:
     pd.options.display.max_columns = 200
     pd.options.display.max_rows = 1000
     pd.options.display.max_colwidth = None
+
+
+def _tame_bars(watched: bool) -> None:
+    """Make every tqdm bar plain text on standard error: one at a time, and only if it is seen."""
+    import tqdm.std
+
+    sys.modules["tqdm.autonotebook"] = tqdm.std  # else `tqdm.auto` would make a widget
+    start, bars = tqdm.std.tqdm.__init__, WeakSet[Any]()
+
+    def start_tamed(bar: Any, *arguments: Any, **options: Any) -> None:
+        is_inner = any(not other.disable for other in bars)  # closing a bar disables it
+        hidden = bool(options.get("disable")) or is_inner or not watched
+        start(bar, *arguments, **options | {"file": sys.stderr, "disable": hidden, "leave": False})
+        bars.add(bar)
+
+    tqdm.std.tqdm.__init__ = start_tamed
 
 
 def _note_files(log: str) -> None:

@@ -17,6 +17,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from collinear_utils.errors import InputError, unknown
 
+FILE = "file"  # the parameter that names a data file or folder
 INJECTED = "injected-parameters"
 
 

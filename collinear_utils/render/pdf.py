@@ -14,7 +14,7 @@ from typing import Any
 import typst
 from bs4 import Tag
 
-from collinear_utils.display.table_data import TableData
+from collinear_utils.display.table_data import TableData, as_html
 from collinear_utils.errors import NotebookError
 from collinear_utils.render.document import (
     SVG,
@@ -25,7 +25,8 @@ from collinear_utils.render.document import (
     Prose,
     Tabular,
 )
-from collinear_utils.render.foreign_tables import table_data
+from collinear_utils.render.fonts import fonts, missing_fonts
+from collinear_utils.render.foreign_tables import label_of, plain_tables, table_data
 from collinear_utils.render.markdown import MATHS
 from collinear_utils.render.maths import as_typst
 from collinear_utils.render.pandoc import SEAM, convert_each
@@ -41,7 +42,20 @@ def write_pdf(document: Document) -> tuple[bytes, list[str]]:
     """The file, and a warning for each thing that is marked in it as missing."""
     with tempfile.TemporaryDirectory() as folder:
         writer = _Writer(on_paper(document), Path(folder))
-        return writer.write(), writer.warnings
+        return writer.write(), writer.warnings + missing_fonts(_all_text(document))
+
+
+def _all_text(document: Document) -> str:
+    texts = [document.title]
+    for element in document.elements:
+        match element:
+            case Figure(kind, image, caption):
+                texts += [caption, image.decode() if kind == SVG else ""]
+            case Tabular(table):
+                texts.append(as_html(table))
+            case Prose(html):
+                texts.append(html.get_text())
+    return "".join(texts)
 
 
 class _Writer:
@@ -93,14 +107,14 @@ class _Writer:
     def _filled(self, text: str) -> str:
         return re.sub(rf"{PLACE}(\d+)x", lambda found: self._pieces[int(found[1])][0], text)
 
-    def _compile(self, source: str, **options: Any) -> bytes:
+    def _compile(self, source: str) -> bytes:
         (path := self._folder / "report.typ").write_text(f"{self._template}\n{source}", "utf-8")
-        return bytes(typst.compile(str(path), **options))
+        return bytes(typst.compile(str(path), font_paths=fonts()))
 
     def _sound(self, source: str, what: str) -> str:
         """`source` if it compiles by itself, else a mark."""
         try:
-            self._compile(f"{NO_LINKS}\n{source}", ignore_system_fonts=True)
+            self._compile(f"{NO_LINKS}\n{source}")
         except typst.TypstError:
             self.warnings.append(words := shorten(f"The PDF could not show {what}", 300))
             return f"#highlight(raw({self._json(f'[{words}]')}));"
@@ -149,10 +163,8 @@ class _Writer:
     def _prose(self, html: Tag, *, as_data: bool = False) -> str:
         for style in html("style"):
             style.decompose()
-        for table in html("table") if as_data else ():
-            if not (table(["table", "img", "svg"]) or table.find_parent("table")):
-                label = str(table.caption.get("data-label", "")) if table.caption else ""
-                table.replace_with(self._table(table_data(table), label))
+        for table in plain_tables(html) if as_data else ():
+            table.replace_with(self._table(table_data(table), label_of(table)))
         for element in html(MATHS):
             n = int(str(element["n"]))
             typed = self._document.formulas[n].typed

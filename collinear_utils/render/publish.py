@@ -78,6 +78,12 @@ def origin(out: Path, name: str) -> Mapping[str, Any] | None:
     return report["origin"] if whole else None
 
 
+def earlier_files(out: Path, name: str) -> list[Path]:
+    """The files of the report `name` as it was last published, as far as they are still there."""
+    files = _ledger(out)["reports"].get(name, {}).get("files", ())
+    return [out / file for file in files if Path(file).name == file and (out / file).is_file()]
+
+
 @contextmanager
 def locked(out: Path) -> Iterator[Path]:
     """Hold `out` against other runs. Gives a scratch folder inside it, for `publish`."""

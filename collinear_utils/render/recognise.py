@@ -11,17 +11,32 @@ from collections.abc import Iterator, Mapping
 from html import unescape
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 
 from collinear_utils.display.markup import KEY
 from collinear_utils.errors import InputError
 
+INDEX = "index.html"
 RESULTS = "results.json"
 
 
 def results_name(report: str) -> str:
     return RESULTS if report == "report" else f"{report}.json"
+
+
+def document_name(report: str, document: str) -> str:
+    return f"{document}.json" if report == "report" else f"{report}.{document}.json"
+
+
+def recorded_files(notebook: nbformat.NotebookNode, report: str) -> dict[str, Any]:
+    """What the notebook gave to `record`, by the name of the JSON file that holds it."""
+    files: dict[str, Any] = {}
+    for about in marked(notebook, "record"):
+        files |= {results_name(report): about["results"]} if about.get("results") else {}
+        files |= {document_name(report, key): it for key, it in about.get("documents", {}).items()}
+    return files
 
 
 def results_text(results: Any) -> str:
@@ -57,11 +72,18 @@ def is_unedited(path: Path) -> bool:
     return bool(notebook.metadata.get(KEY, {}).get("sources") == fingerprint(notebook))
 
 
-def read_about(path: Path) -> dict[str, str] | None:
+def read_about(path: Path) -> dict[str, Any] | None:
     """The title and headline of a page written earlier; None for any other file."""
     text = path.read_text("utf-8", "replace") if path.is_file() else ""
     found = re.search(r'(?m)^<meta name="collinear" content="(\{.*\})">$', text)
     return dict(json.loads(unescape(found[1]))) if found else None
+
+
+def outline_of(index: Path) -> dict[str, Any]:
+    """The title, opening line and sections of an index. That of version 0.1 has only its links."""
+    listed = re.findall(r'<a href="([^"]+)\.html">HTML</a>', index.read_text("utf-8"))
+    plain = {"title": "Reports", "about": "", "sections": [["", [*map(unquote, listed)]]]}
+    return plain | (read_about(index) or {})
 
 
 def looks_like_ours(path: Path) -> bool:
@@ -91,9 +113,12 @@ def _is_our_json(path: Path) -> bool:
             return False
     except ValueError:
         return False
+    for report in {"report", path.stem, Path(path.stem).stem}:
+        if is_unedited(notebook := path.with_name(f"{report}.ipynb")):
+            recorded = recorded_files(read_notebook(notebook), report)
+            if path.name in recorded:
+                return bool(recorded[path.name] == results)
     notebook = path.with_name("report.ipynb" if path.name == RESULTS else f"{path.stem}.ipynb")
-    if is_unedited(notebook):
-        return results in (a.get("results") for a in marked(read_notebook(notebook), "record"))
     # An edited notebook may have been run again, so the page has to vouch for these.
     keys = {"schema_version", "rows_used", "seed"}
     is_analysis = isinstance(results, dict) and keys <= results.keys()

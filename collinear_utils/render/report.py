@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,7 +15,9 @@ from collinear_utils.display.markup import KEY, markdown_bundle
 from collinear_utils.errors import InputError, unknown
 from collinear_utils.locations import NOTEBOOKS
 from collinear_utils.render import home, inputs
+from collinear_utils.render.exports import EXPORTS
 from collinear_utils.render.parameters import (
+    FILE,
     INJECTED,
     absorb_injected,
     assign,
@@ -23,17 +25,24 @@ from collinear_utils.render.parameters import (
     declared,
     has_tag,
 )
-from collinear_utils.render.publish import check_folder, locked, origin, publish
+from collinear_utils.render.publish import (
+    check_folder,
+    earlier_files,
+    is_ours,
+    locked,
+    origin,
+    publish,
+)
 from collinear_utils.render.recognise import (
+    INDEX,
+    document_name,
     fingerprint,
-    marked,
+    outline_of,
     read_notebook,
+    recorded_files,
     results_name,
     results_text,
 )
-
-FILE = "file"  # the parameter that names a data file or folder
-INDEX = "index.html"
 
 
 @dataclass(frozen=True)
@@ -52,35 +61,70 @@ def find_notebook(name: str) -> Path:
     return studies[name]
 
 
-def files_of(notebook: nbformat.NotebookNode, name: str) -> list[str]:
+def files_of(notebook: nbformat.NotebookNode, name: str, exports: Collection[str]) -> list[str]:
     """The files that a notebook's report will have, as far as its code tells before it runs."""
     if f"{name.lower()}.html" == INDEX:
         raise InputError("Rename index.ipynb: its report would replace the index of all reports.")
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     records = any(re.search(r"(?s)\brecord\(.*\bresults\s*=", source) for source in code)
-    return [f"{name}.html", f"{name}.pdf", f"{name}.ipynb", *[results_name(name)] * records]
+    documents = re.findall(r"""\bdocuments\s*=\s*\{\s*["']([\w-]+)""", "\n".join(code))
+    return [
+        *(f"{name}.{kind}" for kind in ("html", "pdf", "ipynb", *{"docx"} & {*exports})),
+        *[results_name(name)] * records,
+        *(document_name(name, document) for document in documents),
+    ]
 
 
-def is_current(source: Path, out: Path) -> bool:
-    """Whether running `source` again, with its own parameters, could change nothing."""
-    earlier = origin(out, source.stem)
+def is_current(
+    source: Path,
+    out: Path,
+    name: str | None = None,
+    given: Mapping[str, Any] | None = None,
+    exports: Collection[str] = (),
+) -> bool:
+    """Whether `build_report` with these arguments could change nothing."""
+    name = name or source.stem
+    earlier = origin(out, name)
     return (
         earlier is not None
-        and earlier["stamp"] == inputs.stamp(source, {})
+        and earlier["stamp"] == inputs.stamp(source, given or {})
+        and set(exports) <= set(earlier["exports"])
+        and earlier["indexed"] == _is_indexed(out, name)
         and inputs.unchanged(earlier["inputs"], out)
     )
 
 
+def _is_indexed(out: Path, name: str) -> bool:
+    sections = outline_of(out / INDEX)["sections"] if is_ours(out / INDEX) else []
+    return any(name in names for _, names in sections)
+
+
+def _still_ours(earlier: list[Path]) -> set[str]:
+    """The formats that were exported before, and in which the user has changed no file."""
+    changed = {path.suffix[1:] for path in earlier if not is_ours(path)}
+    return {path.suffix[1:] for path in earlier}.intersection(EXPORTS) - changed
+
+
 def build_report(
-    source: Path, given: Mapping[str, Any], out: Path, name: str | None = None
+    source: Path,
+    given: Mapping[str, Any],
+    out: Path,
+    name: str | None = None,
+    exports: Collection[str] = (),
 ) -> Report:
-    """Write NAME.html, .pdf and .ipynb. Nothing in `out` changes unless all of them were made."""
+    """Write NAME.html, .pdf and .ipynb. Nothing in `out` changes unless all of them were made.
+
+    What was exported before is renewed too, so that no file tells of an earlier run.
+    """
     name, started = name or source.stem, time.time()
     stamp, notebook = inputs.stamp(source, given), read_notebook(source)
     folder = home.take_home(notebook, source.resolve().parent)
     absorb_injected(notebook)
     values = checked(given, declared(notebook))
-    planned = files_of(notebook, name)
+    earlier = earlier_files(out, name)
+    exports = _still_ours(earlier).union(exports)
+    planned = files_of(notebook, name, exports)
+    planned += [it.name for it in earlier if it.suffix[1:] in exports and it.name not in planned]
     data = _data_file(notebook, values, folder, [out / file for file in planned])
     check_folder(out, planned)
     assign(notebook, values | ({FILE: str(data)} if data else {}))
@@ -92,24 +136,37 @@ def build_report(
         notebook, reads = execute(notebook, folder)
 
     from collinear_utils.render.document import read_document
+    from collinear_utils.render.exports.files import exported
     from collinear_utils.render.html import write_html
     from collinear_utils.render.index import refresh_index
     from collinear_utils.render.pdf import write_pdf
 
-    document = read_document(notebook, name, folder)
+    document, indexed = read_document(notebook, name, folder), _is_indexed(out, name)
     pdf, warnings = write_pdf(document)
-    files = {f"{name}.html": write_html(document), f"{name}.pdf": pdf}
+    files = {f"{name}.html": write_html(document, name, indexed=indexed), f"{name}.pdf": pdf}
     _make_portable(notebook, data, folder if reads.local or document.files else out.resolve(), out)
     files[f"{name}.ipynb"] = f"{nbformat.writes(notebook)}\n".encode()
-    for about in marked(notebook, "record"):
-        if about.get("results"):
-            files[results_name(name)] = results_text(about["results"]).encode()
+    for file, content in recorded_files(notebook, name).items():
+        files[file] = results_text(content).encode()
+    further, failures = exported(document, name, exports)
     used = reads.paths | document.files | ({data, *data.rglob("*")} if data else set())
-    made_from = {"stamp": stamp, "inputs": inputs.states(used, out, started)}
+    made_from = {
+        "stamp": stamp,
+        "inputs": inputs.states(used, out, started),
+        "exports": sorted(exports),
+        "indexed": indexed,
+    }
     with locked(out) as scratch:
-        placed = publish(files, scratch, {name: made_from})
+        placed = publish(files | further, scratch, {name: made_from})
+        for path in set(earlier) - set(placed):  # such as a model, if this run fitted none
+            if (
+                path.suffix[1:] in {"json", *exports}
+                and path.resolve() not in used
+                and is_ours(path)
+            ):
+                path.unlink()
         refresh_index(scratch)
-    return Report(placed, document.warnings + warnings)
+    return Report(placed, document.warnings + warnings + failures)
 
 
 def _data_file(

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from collinear_utils.display.markup import plot_label
+from collinear_utils.display.markup import plot_labels
 from collinear_utils.estimators.catalogue import CATALOGUE
 
 Parameters = ParamSpec("Parameters")
@@ -41,8 +41,10 @@ FALLBACK_FONTS = (
 @cache
 def _settings() -> dict[Any, Any]:
     installed = set(font_manager.get_font_names())
+    fallbacks = [name for name in FALLBACK_FONTS if name in installed]
     return dict(sns.axes_style("ticks")) | {
-        "font.family": ["DejaVu Sans", *(name for name in FALLBACK_FONTS if name in installed)],
+        "font.family": ["DejaVu Sans", *fallbacks, "sans-serif"],
+        "font.sans-serif": ["DejaVu Sans", "Verdana"],  # about as wide, for readers who lack it
         "font.size": 8.5,
         "axes.titlesize": 9,
         "axes.edgecolor": MUTED,
@@ -52,6 +54,7 @@ def _settings() -> dict[Any, Any]:
         "lines.linewidth": 1.4,
         "lines.markersize": 4,
         "legend.frameon": False,
+        "svg.fonttype": "none",  # text stays text, which the reader's fonts draw in any script
         "svg.hashsalt": "collinear",
     }
 
@@ -126,7 +129,7 @@ def method_style(method: str, position: int) -> dict[str, Any]:
 
 
 def name_rows(ax: Axes, labels: Sequence[object]) -> None:
-    ax.set_yticks(range(len(labels)), [plot_label(label, 32) for label in labels])
+    ax.set_yticks(range(len(labels)), plot_labels(labels, 32))
     ax.set_ylim(len(labels) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
 
