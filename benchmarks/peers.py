@@ -1,188 +1,234 @@
 """The same jobs in other tools, written to be as fast as those tools allow.
 
-Each tuned job takes a table whose last column is `y`, and returns its lowest cross-validated MSE.
+A table's last column is `y`. A tuned peer is timed on ten folds and a last fit. It answers with its
+lowest cross-validated `error`, and with its `slopes` at a given setting, in our convention.
 """
 
+import os
 import shutil
 import subprocess
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import redirect_stdout
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.cross_decomposition import PLSRegression
-from sklearn.decomposition import PCA
-from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import (
+    ElasticNet,
     ElasticNetCV,
-    LassoCV,
     LassoLars,
     LassoLarsCV,
     LinearRegression,
-    Ridge,
     RidgeCV,
+    lars_path_gram,
 )
-from sklearn.model_selection import GridSearchCV, KFold, PredefinedSplit, cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, scale
-from statsmodels.stats.outliers_influence import variance_inflation_factor
+from sklearn.model_selection import PredefinedSplit
 
-from collinear_utils.arrays import Floats
+from benchmarks.harness import Timing, timed, timed_elsewhere
+from collinear_utils.arrays import Floats, Ints
 
+HERE = Path(__file__).parent
+ADELIE = HERE.parent / ".venv/adelie" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PENALTIES = np.geomspace(1e-6, 1e3, 100)
+Tuner = Callable[[Floats, Floats], tuple[float, Floats]]  # the lowest error, and the slopes there
 
 
-def folds(table: pd.DataFrame) -> np.ndarray:
-    return np.arange(len(table)) % 10
+def folds(rows: pd.DataFrame | Floats) -> Ints:
+    return np.arange(len(rows)) % 10
 
 
-def arrays(table: pd.DataFrame) -> tuple[Floats, Floats]:
-    return scale(table.iloc[:, :-1].to_numpy()), table["y"].to_numpy()
+def standardised(values: pd.DataFrame | Floats) -> tuple[Floats, Floats, Floats]:
+    """The predictors, the centred response, and the predictors' spreads."""
+    values = np.asarray(values)
+    centred = values - values.mean(axis=0)
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred)[:-1] / len(values))
+    return centred[:, :-1] / spread, centred[:, -1], spread
 
 
-def _splits(table: pd.DataFrame) -> Iterator[tuple[Floats, Floats, Floats, Floats]]:
-    x, y = arrays(table)
-    for train, test in PredefinedSplit(folds(table)).split():
-        yield x[train], y[train], x[test], y[test]
+def in_python(
+    tune: Tuner, slopes_at: Callable[..., Floats], data: pd.DataFrame, setting: float
+) -> Timing:
+    seconds, (error, _) = timed(lambda: tune(*standardised(data)[:2]))
+    x, y, spread = standardised(data)
+    return Timing(seconds, {"error": error, "slopes": slopes_at(x, y, setting) / spread})
 
 
-def _path_search(model: type, table: pd.DataFrame, **options: float) -> float:
-    fitted = model(cv=PredefinedSplit(folds(table)), **options).fit(*arrays(table))
-    return float(np.nanmin(fitted.mse_path_.mean(axis=1)))
+def along(path: Callable[[Floats, Floats], Floats], x: Floats, y: Floats) -> tuple[float, Floats]:
+    """Tunes a `path`, which gives a column of slopes for each setting from centred rows."""
+    errors = 0
+    for train, test in PredefinedSplit(folds(y)).split():
+        own, level = x[train], y[train].mean()
+        own -= (centre := own.mean(axis=0))
+        misses = (x[test] - centre) @ path(own, y[train] - level) - (y[test] - level)[:, None]
+        errors += np.einsum("ij,ij->j", misses, misses) / len(y)
+    return float(np.min(errors)), path(x, y)[:, np.argmin(errors)]
 
 
-def lasso_lars_cv(table: pd.DataFrame) -> float:
-    return _path_search(LassoLarsCV, table)
+def ridge_path(x: Floats, y: Floats, penalties: Floats = PENALTIES) -> Floats:
+    u, d, vt = np.linalg.svd(x, full_matrices=False)
+    return vt.T @ ((d * (y @ u))[:, None] / (d[:, None] ** 2 + len(y) * penalties))
 
 
-def lasso_cv(table: pd.DataFrame) -> float:
-    return _path_search(LassoCV, table)
+def gram_ridge_path(x: Floats, y: Floats, penalties: Floats = PENALTIES) -> Floats:
+    """Quicker than the SVD on tall tables, but X'X loses twice as many digits."""
+    values, vectors = np.linalg.eigh(x.T @ x)
+    return vectors @ ((y @ x @ vectors)[:, None] / (values[:, None] + len(y) * penalties))
 
 
-def elastic_net_cv(table: pd.DataFrame) -> float:
-    return _path_search(ElasticNetCV, table, l1_ratio=0.5)
+def pcr_path(x: Floats, y: Floats) -> Floats:
+    """From the eigenvectors of X'X, as scikit-learn's PCA does on tall tables."""
+    values, vectors = np.linalg.eigh(x.T @ x)
+    return (vectors * (y @ x @ vectors / values))[:, ::-1].cumsum(axis=1)
 
 
-def ridge_path(table: pd.DataFrame) -> float:
-    """One SVD a fold for all penalties; RidgeCV(cv=10) refits for each, and is far slower."""
-    errors = []
-    for x, y, new_x, new_y in _splits(table):
-        model = Ridge(PENALTIES * len(y), solver="svd").fit(x, np.tile(y[:, None], 100))
-        errors.append(((model.predict(new_x) - new_y[:, None]) ** 2).mean(axis=0))
-    return float(np.mean(errors, axis=0).min())
+def _searched(search: type, x: Floats, y: Floats, **options: float) -> tuple[float, Floats]:
+    model = search(cv=PredefinedSplit(folds(y)), **options).fit(x, y)
+    return float(np.nanmin(model.mse_path_.mean(axis=1))), model.coef_
 
 
-def pca_path(table: pd.DataFrame) -> float:
-    errors = []
-    for x, y, new_x, new_y in _splits(table):
-        pca = PCA()
-        scores = pca.fit_transform(x)
-        parts = pca.transform(new_x) * (y @ scores / (scores**2).sum(axis=0))
-        errors.append(((y.mean() + parts.cumsum(axis=1) - new_y[:, None]) ** 2).mean(axis=0))
-    return float(np.mean(errors, axis=0).min())
+def _l1_ratio(y: Floats) -> float:
+    return float(y.std() / (1 + y.std()))  # our default, and glmnet's alpha = 0.5
 
 
-def ikpls_fast_cv(table: pd.DataFrame) -> float:
+def _net_slopes(x: Floats, y: Floats, penalty: float, l1_ratio: float | None = None) -> Floats:
+    model = ElasticNet(penalty, l1_ratio=l1_ratio or _l1_ratio(y), max_iter=100_000, tol=1e-6)
+    return model.fit(x, y).coef_
+
+
+def _pls_slopes(x: Floats, y: Floats, components: int) -> Floats:
+    from ikpls.numpy import PLS
+
+    model = PLS(algorithm=2, center_X=False, center_Y=False, scale_X=False, scale_Y=False)
+    model.fit(x, y, components)
+    return model.B[-1, :, 0]
+
+
+def _tuned_pls(x: Floats, y: Floats) -> tuple[float, Floats]:
     from ikpls.fast_cross_validation.numpy import PLS
 
-    x, y = table.iloc[:, :-1].to_numpy(), table[["y"]].to_numpy()
+    def squares(true: Floats, fitted: Floats) -> Floats:
+        return ((true - fitted) ** 2).sum(axis=(1, 2))
+
     with redirect_stdout(None):  # it announces every run
-        errors = PLS(algorithm=2).cross_validate(
-            x,
-            y,
-            x.shape[1],
-            folds(table),
-            lambda true, fitted: ((true - fitted) ** 2).mean(axis=(1, 2)),
-            n_jobs=1,
-            verbose=0,
+        each = PLS(algorithm=2).cross_validate(
+            x, y[:, None], x.shape[1], folds(y), squares, n_jobs=1, verbose=0
         )
-    return float(np.nanmin(np.mean(list(errors.values()), axis=0)))
+    errors = np.sum(list(each.values()), axis=0) / len(y)
+    return float(np.nanmin(errors)), _pls_slopes(x, y, int(np.nanargmin(errors)) + 1)
 
 
-def forward_selection(table: pd.DataFrame) -> float:
-    """Returns the selected model's training MSE."""
-    x, y = arrays(table)
-    selector = SequentialFeatureSelector(
-        LinearRegression(), tol=1e-4, cv=PredefinedSplit(folds(table))
-    )
-    x = selector.fit_transform(x, y)
-    return float(((LinearRegression().fit(x, y).predict(x) - y) ** 2).mean())
-
-
-def replicate_loop(corr: Floats, beta: Floats, n: int, reps: int) -> float:
-    """Returns the mean squared slope error. RidgeCV is left at leave-one-out, its fastest form."""
-    rng, root, errors = np.random.default_rng(1), np.linalg.cholesky(corr).T, []
-    for _ in range(reps):
-        x = rng.normal(size=(n, len(beta))) @ root
-        y = x @ beta + rng.normal(size=n)
-        for model in (LinearRegression(), RidgeCV(PENALTIES[::5] * n), LassoLarsCV(cv=10)):
-            errors.append(((model.fit(x, y).coef_ - beta) ** 2).sum())
-    return float(np.mean(errors))
-
-
-def nested_pipelines(table: pd.DataFrame) -> float:
-    """Returns the mean held-out MSE of the five methods."""
-    inner, counts = KFold(10, shuffle=True, random_state=0), range(1, table.shape[1])
-    scoring = "neg_mean_squared_error"
-    models = [
-        LinearRegression(),
-        RidgeCV(PENALTIES[::5] * len(table)),
-        LassoLarsCV(cv=inner),
-        GridSearchCV(
-            make_pipeline(PCA(), LinearRegression()),
-            {"pca__n_components": counts},
-            cv=inner,
-            scoring=scoring,
-        ),
-        GridSearchCV(PLSRegression(), {"n_components": counts}, cv=inner, scoring=scoring),
-    ]
-    x, y = table.iloc[:, :-1].to_numpy(), table["y"].to_numpy()
-    return -float(
-        np.mean(
-            [
-                cross_val_score(make_pipeline(StandardScaler(), m), x, y, cv=inner, scoring=scoring)
-                for m in models
-            ]
-        )
-    )
-
-
-def bootstrap_loop(table: pd.DataFrame, penalty: float, draws: int) -> float:
-    """Returns the mean standard error."""
-    rng, values, slopes = np.random.default_rng(1), table.to_numpy(), []
-    for _ in range(draws):
-        rows = values[rng.integers(len(values), size=len(values))]
-        spread = rows[:, :-1].std(axis=0)
-        slopes.append(LassoLars(penalty).fit(rows[:, :-1] / spread, rows[:, -1]).coef_ / spread)
-    return float(np.std(slopes, axis=0).mean())
-
-
-def vif_loop(table: pd.DataFrame) -> float:
-    x = np.column_stack([np.ones(len(table)), table.iloc[:, :-1]])
-    return float(np.mean([variance_inflation_factor(x, j) for j in range(1, x.shape[1])]))
+def ikpls(data: pd.DataFrame, components: int) -> Timing:
+    """It scales for itself, in each fold."""
+    seconds, (error, _) = timed(lambda: _tuned_pls(data.iloc[:, :-1].to_numpy(), data["y"].values))
+    x, y, spread = standardised(data)
+    return Timing(seconds, {"error": error, "slopes": _pls_slopes(x, y, components) / spread})
 
 
 @cache
-def has_r() -> bool:
-    check = ["Rscript", "-e", "library(glmnet); library(pls)"]
+def _r_has(package: str) -> bool:
+    check = ["Rscript", "-e", f"library({package})"]
     return (
-        bool(shutil.which("Rscript")) and subprocess.run(check, capture_output=True).returncode == 0
+        bool(shutil.which("Rscript")) and not subprocess.run(check, capture_output=True).returncode
     )
 
 
-def in_r(job: str, table: pd.DataFrame) -> tuple[float, float]:
-    """Seconds, without R's start-up or reading the table, and the job's answer."""
-    with tempfile.TemporaryDirectory() as folder:
-        np.ascontiguousarray(table).tofile(path := Path(folder, "table.bin"))
-        command = [
-            "Rscript",
-            Path(__file__).with_name("peers.R"),
-            job,
-            path,
-            *map(str, table.shape),
-        ]
-        seconds, answer = subprocess.check_output(command, text=True).split()
-    return float(seconds), float(answer)
+def in_r(
+    package: str, job: str, data: pd.DataFrame, setting: float = 0, family: str = "gaussian"
+) -> Timing | None:
+    """A job of peers.R, without R's start-up; None if R lacks the package."""
+    command = ["Rscript", HERE / "peers.R", package, job, setting, family]
+    return timed_elsewhere(command, data) if _r_has(package) else None
+
+
+def adelie(data: pd.DataFrame, penalty: float, family: str = "gaussian") -> Timing | None:
+    command = [ADELIE, HERE / "peers_adelie.py", penalty, family]
+    return timed_elsewhere(command, data) if (ADELIE.parents[1] / "ready").exists() else None
+
+
+def _ridge(path: Callable[..., Floats]) -> Callable[[pd.DataFrame, float], Timing]:
+    return partial(in_python, partial(along, path), lambda x, y, k: path(x, y, k)[:, 0])
+
+
+_lars, _pcr = partial(_searched, LassoLarsCV), partial(along, pcr_path)
+TUNED: dict[str, dict[str, Callable[[pd.DataFrame, float], Timing | None]]] = {
+    "lasso": {
+        "LassoLarsCV": partial(in_python, _lars, lambda x, y, k: LassoLars(k).fit(x, y).coef_),
+        "LassoCV": partial(
+            in_python,
+            partial(_searched, ElasticNetCV, l1_ratio=1),
+            partial(_net_slopes, l1_ratio=1),
+        ),
+        "cv.glmnet": partial(in_r, "glmnet", "lasso"),
+        "adelie": adelie,
+    },
+    "ridge": {"NumPy SVD path": _ridge(ridge_path), "NumPy eigh path": _ridge(gram_ridge_path)},
+    "elastic_net": {
+        "ElasticNetCV": partial(
+            in_python,
+            lambda x, y: _searched(ElasticNetCV, x, y, l1_ratio=_l1_ratio(y)),
+            _net_slopes,
+        ),
+        "cv.glmnet": partial(in_r, "glmnet", "elastic_net"),
+    },
+    "pcr": {
+        "NumPy eigh path": partial(in_python, _pcr, lambda x, y, k: pcr_path(x, y)[:, k - 1]),
+        "R pls": partial(in_r, "pls", "pcr"),
+    },
+    "pls": {"ikpls": ikpls, "R pls": partial(in_r, "pls", "pls")},
+}
+
+
+def nested_paths(data: pd.DataFrame) -> Timing:
+    """The held-out errors of OLS, ridge, the lasso, PCR and PLS, each tuned inside each fold."""
+    tuners = [partial(along, gram_ridge_path), _lars, _pcr, _tuned_pls]
+
+    def job() -> Floats:
+        values, errors = data.to_numpy(float), np.zeros(5)
+        for train, test in PredefinedSplit(folds(values)).split():
+            x, y, spread = standardised(values[train])
+            slopes = [np.linalg.lstsq(x, y)[0]]
+            slopes += [tune(x, y)[1] for tune in tuners]
+            new = values[test] - values[train].mean(axis=0)
+            errors += ((new[:, :-1] / spread @ np.transpose(slopes) - new[:, -1:]) ** 2).sum(axis=0)
+        return errors / len(values)
+
+    seconds, errors = timed(job)
+    return Timing(seconds, {"error": errors})
+
+
+def replicate_loop(corr: Floats, beta: Floats, n: int, reps: int) -> Timing:
+    """Each method's squared slope error. RidgeCV is left at leave-one-out, its fastest form."""
+
+    def job() -> Floats:
+        rng, root, slopes = np.random.default_rng(1), np.linalg.cholesky(corr).T, []
+        for _ in range(reps):
+            x = rng.normal(size=(n, len(beta))) @ root
+            y = x @ beta + rng.normal(size=n)
+            models = (LinearRegression(), RidgeCV(PENALTIES[::5] * n), LassoLarsCV(cv=10))
+            slopes.append([model.fit(x, y).coef_ for model in models])
+        return ((np.array(slopes) - beta) ** 2).sum(axis=2).mean(axis=0)
+
+    seconds, errors = timed(job)
+    return Timing(seconds, {"error": errors})
+
+
+def bootstrap_loop(data: pd.DataFrame, penalty: float, draws: int) -> Timing:
+    def job() -> Floats:
+        rng, values, slopes = np.random.default_rng(1), data.to_numpy(float), []
+        for _ in range(draws):
+            x, y, spread = standardised(values[rng.integers(len(values), size=len(values))])
+            path = lars_path_gram(
+                y @ x, x.T @ x, n_samples=len(y), alpha_min=penalty, method="lasso"
+            )
+            slopes.append(path[2][:, -1] / spread)
+        return np.std(slopes, axis=0)
+
+    seconds, errors = timed(job)
+    return Timing(seconds, {"standard errors": errors})
+
+
+def inverse_correlations(data: pd.DataFrame) -> Timing:
+    x = data.iloc[:, :-1].to_numpy()
+    seconds, inverse = timed(lambda: np.linalg.inv(np.corrcoef(x, rowvar=False)))
+    return Timing(seconds, {"VIFs": np.diag(inverse)})

@@ -66,8 +66,10 @@ def test_stored_hard_tables(name):
 def test_grids_reach_least_squares_when_it_is_best(method):
     x = np.linspace(0, 10, 400)
     data = polynomial(x, 9).assign(y=np.sin(x))
-    if method not in ("stepwise", "drop_vif"):
-        assert cu.fit(data, "y", method).training_mse < 1.1 * cu.fit(data, "y").training_mse
+    # The two that select terms have no grid; they get there when nothing is to be dropped.
+    every_term = {"stepwise": {"direction": "backward"}, "drop_vif": {"threshold": 1e30}}
+    model = cu.fit(data, "y", method, **every_term.get(method, {}))
+    assert model.training_mse < 1.1 * cu.fit(data, "y").training_mse
 
 
 def test_unidentified_slopes_get_no_test():

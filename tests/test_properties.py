@@ -1,5 +1,7 @@
 """What must hold for every method."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -101,7 +103,10 @@ def test_degenerate_tables_get_finite_answers(method, seed, n, p, defects):
 def test_degenerate_tables_get_a_whole_analysis(seed, n, p, defects):
     data = damaged(n, p, seed, defects)
     analysis = cu.analyse(data, "y", keep=["x0"] * (seed % 2))
-    assert "nan" not in repr(analysis).lower()
+    prose = " ".join(part for part in analysis.parts() if isinstance(part, str))
+    assert "x0" in repr(analysis) and f" {n} rows" in prose
+    # Only a table's cell may be undefined. A dash after a digit is a range.
+    assert not re.search(rf"(?i)\bnan\b|(?<!\w){cu.text.number(np.nan)}", prose)
     assert analysis.to_dict()["rows_used"] == n
 
 
