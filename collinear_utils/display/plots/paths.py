@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from collinear_utils.display.markup import one_line, plot_label
+from collinear_utils.display.markup import one_line, plot_labels
 from collinear_utils.display.plots import style
 from collinear_utils.display.text import number
 
@@ -69,7 +69,7 @@ def plot_path(
     for i, name in enumerate(named):
         colour, dashes = style.PALETTE[i % 7], "-" if i < 7 else "--"
         lines += ax.plot(slopes[name], color=colour, linestyle=dashes)
-    labels = [plot_label(name, 18) for name in named]
+    labels = plot_labels(named, 18)
     if len(ax.figure.axes) == 1 or ax is ax.figure.axes[1]:
         ax.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1.02), fontsize=7.5)
     ax.axhline(0, color=style.MUTED, linewidth=0.5)
