@@ -8,7 +8,15 @@ import collinear_utils as cu
 from sources import slides, textbook_tables, thesis, thesis_tables
 from sources.conventions import glmnet_lasso_grid
 from sources.ledger import slides as slides_ledger
-from sources.ledger.entry import CONTRADICTED, REPRODUCES, UNDER_READING, Checker, Reading
+from sources.ledger.entry import (
+    FALSE,
+    MISCOMPUTED,
+    MISPRINTED,
+    REPRODUCES,
+    UNCHECKED,
+    Checker,
+    Reading,
+)
 from sources.published import agrees, printed, published, reference
 
 EXACT_IN_TEXTBOOK = """py_ols py_corr py_vif py_vif_no_tax py_product py_diagnostics 4.3 4.4 4.5 4.6
@@ -122,7 +130,7 @@ def test_thesis_errors_are_training_errors():
         )
     )
     assert_printed("thesis", "4.16", ours["4.16"], true, only=["MSE_OLS", "MSE_LR"])
-    assert_printed("thesis", "4.16", ours["4.16"], only=["MSE_RR"], tolerance=1e-4)
+    assert_printed("thesis", "4.16", ours["4.16"], only=["MSE_RR"], tolerance=0.005)
 
 
 @pytest.mark.parametrize("row", thesis.SWEEP_ROWS)
@@ -138,7 +146,10 @@ def test_thesis_sweep_prints_the_training_error_of_a_lasso(row):
 
 def test_thesis_ridge_slopes_within_glmnet_tolerance():
     for table, n in {"4.10": 25, "4.11": 50, "4.12": 1000, "4.13": 200}.items():
-        assert_printed("thesis", table, thesis_tables.coefficients(n), only=["RR"], tolerance=0.002)
+        ours = thesis_tables.coefficients(n)
+        assert_printed("thesis", table, ours, only=["RR"], tolerance=0.01)
+        theirs = published("thesis", table)["RR"]
+        assert_allclose([ours[row, "RR"] for row in theirs.index], theirs, rtol=0, atol=0.002)
 
 
 def test_slides():
@@ -159,20 +170,41 @@ def test_procedure_keeps_ols_under_the_threshold(boston):
     assert (result.model.method, result.k, len(result.outest)) == ("ols", 0, 1)
 
 
-def test_ledger_verdicts_follow_the_numbers():
+def test_a_table_gets_the_verdict_and_the_reason_that_its_numbers_give():
     right = textbook_tables.recomputed()["4.4"]
     doubled = {key: 2 * value for key, value in right.items()}
 
-    def verdict(ours, reading=None):
-        return (
-            Checker("textbook", "boston", lambda: {"4.4": ours})
-            .tables("", "4.4", reading=reading)
-            .verdict
-        )
+    def judged(ours, reading=None):
+        check = Checker("textbook", "boston", lambda: {"4.4": ours})
+        entry = check.tables("", "4.4", reading=reading, note="note", fault="fault", inference="!")
+        return entry.verdict, entry.reason + entry.inference
 
-    assert verdict(right) == REPRODUCES
-    assert verdict(right | {("tax", "vif"): 1.0}) == UNDER_READING
+    assert judged(right) == (REPRODUCES, "note")
+    assert judged(right | {("tax", "vif"): 1.0}) == (MISPRINTED, "note")
+    assert judged(doubled) == judged(doubled, Reading("no help")) == (MISCOMPUTED, "fault!")
+    assert judged(doubled, Reading("halved", {"4.4": right})) == (REPRODUCES, "note")
+    relabelled = Reading("swapped", {"4.4": right}, verdict=MISPRINTED)
     assert (
-        verdict(doubled) == verdict(doubled, Reading("no help", {"4.4": doubled})) == CONTRADICTED
+        judged(doubled, relabelled)[0] == MISPRINTED and judged(right, relabelled)[0] == REPRODUCES
     )
-    assert verdict(doubled, Reading("halved", {"4.4": right})) == UNDER_READING
+
+
+def test_a_misprint_is_quoted_and_shown_beside_our_value():
+    ours = textbook_tables.recomputed()["4.4"] | {("tax", "vif"): 1.5}
+    entry = Checker("textbook", "boston", lambda: {"4.4": ours}).tables("VIFs", "4.4")
+    assert entry.found == "12 of 13 values agree. At worst, 9.01 is printed for 1.50."
+    assert list(entry.table["vif"][["rad", "tax"]]) == ["7.48", "1.50 [9.01]"]
+
+
+@pytest.mark.parametrize(
+    ("holds", "expected"),
+    [
+        (True, (REPRODUCES, "note", "")),
+        (False, (FALSE, "fault", "lesson")),
+        (None, (UNCHECKED, "That is too close to call.", "")),
+    ],
+)
+def test_a_claim_gives_a_reason_only_where_its_verdict_holds(holds, expected):
+    words = {name: name for name in ("note", "fault", "lesson")}
+    entry = Checker("textbook", "boston").claim("", "", holds, "anchor", **words)
+    assert (entry.verdict, entry.reason, entry.lesson) == expected

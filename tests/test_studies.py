@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 import nbformat
 import numpy as np
@@ -14,21 +15,25 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import collinear_utils as cu
+from collinear_utils.display.plots.paths import slider_data
+from collinear_utils.display.table import Table
+from sources.ledger.entry import UNCHECKED
+from sources.published import agrees
 
 CASES = {
     "sample_size": (
         {"sizes": "12,1200", "slopes": "1,1,1", "correlations": "0.5", "sigma": "3", "reps": "40"},
-        "σ = 3.00",
-        "published comparison",
+        "with 12 rows and high noise",
+        "miscalculation",
     ),
     "correlation_sweep": (
         {"correlations": "0.95", "slopes": "[[2, 2]]", "n": "30", "reps": "60"},
-        "ahead of OLS in every design",
-        "0.99 ",
+        "ridge pays in every design",
+        "0.99",
     ),
     "bodyfat": (
         {"sizes": "252", "predictors": "abdomen,wrist", "methods": "stepwise", "repeats": "1"},
-        "No remedy clearly beats OLS with 252 rows",
+        "No remedy clearly beats OLS. With 252 rows stepwise",
         "25 rows",
     ),
     "boston": (
@@ -57,7 +62,7 @@ CASES = {
         "of 2 draws",
         "of 11 draws",
     ),
-    "replication": ({"reps": "200"}, "over 200 replicates", "1,000 replicates"),
+    "replication": ({"reps": "5", "seed": "3"}, "but 15 conclusions", "but 16 conclusions"),
 }
 
 
@@ -71,6 +76,10 @@ def test_parameters_drive_the_answer(name, tmp_path):
     assert present in answer and absent not in answer
     assert re.search("(statsmodels|scikit-learn) gives the same", text)
     assert "does not give the same" not in text
+    following = report.find(class_="answer").find_next_sibling()
+    assert following.name == "figure" and following.img
+    for entry in ledger():
+        assert entry.study != name or len(report.find_all(id=entry.anchor)) == 1, entry.link
 
 
 class Run:
@@ -78,6 +87,7 @@ class Run:
 
     def __init__(self, name, **parameters):
         self.said, self.tables, self.points, self.names = [], {}, {}, {}
+        self.anchored, self.sliders = {}, []
         with pytest.MonkeyPatch.context() as patch, plt.rc_context():
             patch.setattr(cu, "say", self.say)
             patch.setattr(cu, "show", self.show)
@@ -95,13 +105,17 @@ class Run:
     def say(self, *sentences):
         self.said.append(" ".join(filter(None, sentences)))
 
-    def show(self, item, caption="", *, statistics=False, **_):
+    def show(self, item, caption="", *, statistics=False, anchor="", **options):
         self.say(caption)
-        if isinstance(item, pd.DataFrame):
+        if isinstance(item, pd.DataFrame | pd.Series):
             assert statistics, f"Without it, digits and headings are pandas' own: {caption}"
-            self.tables[caption] = item
+            self.tables[caption] = item = pd.DataFrame(item)
+            table = Table(item, "", options.get("formats", {}), options.get("decimals"))
+            self.anchored[anchor] = repr(table)
         elif isinstance(item, Iterator):
             self.say(*map(str, item))
+        elif isinstance(item, plt.Axes) and (slider := slider_data(item.figure)):
+            self.sliders.append(slider)
 
     def headline(self, *sentences):
         self.lead = " ".join(filter(None, sentences))
@@ -114,6 +128,41 @@ class Run:
         return "\n".join([self.lead, *self.points.values(), *self.said])
 
 
+@cache
+def ledger():
+    return [entry for _, entry in Run("replication").names["entries"]]
+
+
+def numbers(text):
+    return re.findall(r"-?\d[\d,]*(?:\.\d+)?(?:e-\d+)?", text.replace("−", "-"))
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "replication"])
+def test_each_ledger_link_lands_on_a_table_with_the_numbers_that_it_quotes(name):
+    anchored, own = Run(name).anchored, [entry for entry in ledger() if entry.study == name]
+    assert own
+    for entry in own:
+        shown = [float(it.replace(",", "")) for it in numbers(anchored[entry.anchor])]
+        # Whole numbers are counts and sizes, and a tolerance is no result.
+        quoted = numbers(re.sub(r"within \S+", "", entry.found))
+        for text in filter(lambda it: "." in it, quoted):
+            found = (agrees(text.replace(",", ""), value, 1e-3) for value in shown)
+            assert any(found), (entry.item, text)
+
+
+def test_every_verdict_has_its_own_evidence():
+    assert all(entry.link for entry in ledger() if entry.verdict != UNCHECKED)
+    anchors = [entry.link for entry in ledger() if entry.table is not None]
+    assert len(anchors) == len(set(anchors))
+
+
+def test_no_tolerance_lets_zero_agree_with_a_printed_number():
+    cells = pd.concat(entry.compared for entry in ledger())
+    nonzero = cells[pd.to_numeric(cells["text"], errors="coerce").abs() > 0]
+    assert (nonzero["tolerance"] > 0).any()
+    assert not [it for it in nonzero.itertuples() if agrees(it.text, 0.0, it.tolerance)]
+
+
 def sweep(**parameters):
     return Run("correlation_sweep", **{"reps": 300} | parameters)
 
@@ -122,19 +171,61 @@ def test_sweep_draws_no_headline_from_ties():
     run = sweep(correlations=[0, 0.3])
     ratios = run.names["grid"].xs((0.3, "ridge"), level=[1, 2])["coef_mse_ratio"]
     assert ratios.min() < 1 < ratios.max()
-    assert "No single correlation" not in run.lead and "tie" in run.lead
+    assert "No single correlation" not in run.lead and "ties with OLS" in run.lead
 
 
 @pytest.mark.parametrize(
     ("slopes", "headline"),
     [
         ([[1, 1], [1, -1]], "the true slopes decide"),
-        ([], "ahead of OLS in every design"),
-        ([[9, -9]], "ahead of OLS in 1 of the 2 designs"),
+        ([], "pays in every design"),
+        ([[9, -9]], "pays in some of the designs"),
     ],
 )
 def test_sweep_headline_counts_clear_wins_and_losses(slopes, headline):
     assert headline in sweep(correlations=[0.99], slopes=slopes).lead
+
+
+@pytest.mark.parametrize(
+    ("parameters", "headline", "costs"),
+    [
+        ({"sizes": [25, 1000]}, "Only with high noise, and the gain is gone by 1,000 rows", True),
+        ({"sizes": [25]}, "Only with high noise.", True),
+        ({"sigma": 3.0, "noisy_sigma": 0.001, "sizes": [20]}, "Only with high noise.", True),
+        ({"sigma": 1.0, "sizes": [20, 50]}, "better in every setting", False),
+        ({"sigma": 0.001, "noisy_sigma": 0.002, "sizes": [200]}, "No: neither", False),
+    ],
+)
+def test_sample_size_headline_follows_the_wins(parameters, headline, costs):
+    run = Run("sample_size", reps=200, **parameters)
+    assert headline in run.lead and ("Shrinkage can also cost" in run.points) == costs
+    assert ("At best" in run.lead) != headline.startswith("No")
+    limit = float(numbers(run.points["Prediction"])[0]) / 100
+    assert 0 <= limit - (run.names["shrunk"]["prediction_mse_ratio"] - 1).abs().max() < 0.001
+
+
+@pytest.mark.parametrize(
+    ("parameters", "headline"),
+    [
+        ({}, "predicts worse than OLS"),
+        ({"threshold": 50, "target_vif": 40}, "There is no need"),
+        ({"file": str(ROOT / "data/boston.csv"), "target": "medv"}, "Unproven: on your table"),
+    ],
+)
+def test_ridge_by_vif_headline_follows_the_test(parameters, headline):
+    run = Run("ridge_by_vif", **parameters)
+    assert headline in run.lead and ("no doubt about any slope" in run.text) != (
+        "file" in parameters
+    )
+
+
+def test_meteorology_says_no_where_the_rule_clearly_loses():
+    assert "No: on later dates" in Run("meteorology", ks=[1], response="max_temperature").lead
+
+
+def test_method_comparison_does_not_call_a_shared_lead_a_loss():
+    run = Run("method_comparison", redraws=0)
+    assert "1 of 1 draw" in run.lead and "not alone" in run.lead
 
 
 @pytest.mark.parametrize("drop", ["indus", "AGE"])
@@ -145,7 +236,7 @@ def test_boston_with_an_insignificant_predictor_dropped(drop):
         "Without indus and age",
     ]
     assert "no remedy beats OLS" in run.lead and "From 506 to 506" not in run.text
-    assert "lowers" in run.points["Deletion"] and "too small" in run.points["Deletion"]
+    assert re.search("lowers .* too small", run.points["Deleting a predictor"])
 
 
 @pytest.mark.parametrize(
@@ -158,6 +249,19 @@ def test_boston_with_an_insignificant_predictor_dropped(drop):
 def test_bodyfat_reports_only_on_methods_that_it_ran(methods, present, absent):
     run = Run("bodyfat", methods=methods, sizes=[60], predictors=["Hip", "neck"], repeats=1)
     assert present in run.text and not [words for words in absent if words in run.text]
+
+
+def opening(run):
+    """What the study's one slider reads before it is moved."""
+    (slider,) = run.sliders
+    return {
+        name: float(values[slider["start"]].replace(",", "")) for name, values in slider["readings"]
+    }
+
+
+@pytest.mark.parametrize("target_vif", [5, 2.5])
+def test_ridge_by_vif_slider_opens_at_the_chosen_k(target_vif):
+    assert opening(Run("ridge_by_vif", target_vif=target_vif))["Largest VIF"] == target_vif
 
 
 @pytest.mark.parametrize("ks", [[0, 1], [0.0123], list(np.arange(150, 200, 4) / 1e4)])
@@ -181,9 +285,10 @@ def test_meteorology_scores_the_rule_that_it_states(ks):
 
     change = mse(rule) / mse(lambda _: 0) - 1
     assert run.names["change"] == pytest.approx(change)
-    assert f"held-out MSE by {cu.text.percent(change, 1, signed=True)}" in run.lead
+    verb, size = re.search(r"(lowers|raises) the MSE by ([\d.]+)%", run.lead).groups()
+    assert agrees(size, 100 * abs(change)) and (verb == "lowers") == (change < 0)
     assert f"{rule(x):g}, where the largest VIF" in run.text
-    assert rule(x) in run.names["fine"].path.index  # the slider's stops
+    assert opening(run)["Penalty"] == pytest.approx(rule(x))
 
 
 def test_meteorology_at_no_penalty_describes_no_line_and_no_bias():
@@ -202,7 +307,7 @@ def test_meteorology_averages_temperatures_and_sums_rain_whichever_is_the_respon
 def test_wageningen_months():
     run = Run("meteorology")
     assert "Not the paper's Sulaimani record, but 96 months" in run.points["Data"]
-    assert "VIF is 67.41, and the eigenvalue ratio of 462.0" in run.points["Collinearity"]
+    assert "VIF is 67.4," in run.text and "eigenvalue ratio of 462.0" in run.text
 
 
 @pytest.mark.parametrize(

@@ -43,13 +43,13 @@ def reference(name: str) -> pd.DataFrame:
 
 
 def agrees(text: str, value: float, tolerance: float = 0.0) -> bool:
-    """Whether `value` would be printed as `text`, give or take `tolerance`."""
+    """Whether `value` would be printed as `text`, give or take the share `tolerance` of it."""
     if text.startswith("<"):
         return value < float(text[1:])
     if text == ".":
-        return abs(value) <= tolerance
+        return value == 0
     half_a_digit = 0.5 * 10.0 ** int(Decimal(text).as_tuple().exponent)
-    return abs(value - float(text)) <= half_a_digit * (1 + 1e-9) + tolerance
+    return abs(value - float(text)) <= half_a_digit * (1 + 1e-9) + tolerance * abs(float(text))
 
 
 def as_cells(frame: pd.DataFrame) -> dict[tuple[str, str], float]:

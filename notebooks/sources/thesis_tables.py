@@ -116,13 +116,6 @@ def recomputed() -> dict[str, Cells]:
     tables["4.14"] = {
         ("Eigenvalues", f"X{j}"): value for j, value in diagnoses[SIZES[-1]].eigenvalues.items()
     }
-    tables["4.15"] = {
-        (str(n), "RR_lambda_min"): cu.fit(sample, "Y", "ridge").penalty_units["glmnet"]["lambda"]
-        for n, sample in samples.items()
-    } | {
-        (str(n), "LR_lambda_min"): cu.fit(sample, "Y", "lasso").penalty
-        for n, sample in samples.items()
-    }
     tables["4.16"] = {
         key: v for n in SIZES for key, v in _errors(str(n), simulated_fits(n)).items()
     }

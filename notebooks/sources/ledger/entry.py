@@ -1,51 +1,55 @@
 """A line of the ledger, and the rules that give it a verdict."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from collinear_utils.text import count, number
-from sources.published import Cells, agrees, printed
+from collinear_utils.text import percent
+from sources.ledger import cells
+from sources.published import Cells
 
+FALSE = "False conclusion"
+MISCOMPUTED = "Miscomputed table"
+MISSTATED = "Misstated theory"
+MISPRINTED = "Misprint or wrong label"
 REPRODUCES = "Reproduces"
-UNDER_READING = "Reproduces only under a stated reading"
-CONTRADICTED = "Contradicted"
 UNCHECKED = "Cannot be checked"
-VERDICTS = (CONTRADICTED, UNDER_READING, REPRODUCES, UNCHECKED)
+VERDICTS = (FALSE, MISCOMPUTED, MISSTATED, MISPRINTED, REPRODUCES, UNCHECKED)
 MOSTLY = 0.85  # with this share of its cells right, a table's other cells are taken for misprints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     item: str
-    published: str
-    ours: str
     verdict: str
-    reason: str
-    study: str
-    cells: int = 0  # printed numbers compared
+    found: str
+    reason: str = ""
+    study: str = ""
+    anchor: str = ""  # of the evidence in the study
+    table: pd.DataFrame | None = None  # the evidence, unless the study's own analysis shows it
+    compared: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each printed number
     inference: str = ""  # an explanation that the computation suggests but does not show
-    lesson: tuple[str, str] | None = None  # what to do instead, and why, if it is contradicted
+    lesson: str = ""  # what to do instead
 
-    def teaching(self, advice: str, evidence: str) -> "Entry":
-        """`evidence` may quote {published} and {ours}."""
-        return replace(
-            self, lesson=(advice, evidence.format(published=self.published, ours=self.ours))
-        )
-
-    def __str__(self) -> str:
-        values = f"Published: {self.published}." + (f" Ours: {self.ours}." if self.ours else "")
-        return f"**{self.item}.** {values} {self.reason} [Study]({self.study}.html)"
+    @property
+    def link(self) -> str:
+        return f"{self.study}.html#{self.anchor}" if self.anchor else ""
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Another way to read what was printed: other values to compare, or a tolerance."""
+    """Another way to read what was printed: other values to compare, or a relative tolerance."""
 
-    words: str
-    tables: Mapping[str, Cells] | None = None
+    words: str  # they follow "if"
+    tables: Mapping[str, Cells] = field(default_factory=dict)
     tolerance: float = 0.0
+    verdict: str = REPRODUCES  # if it makes every value agree
+
+
+def _anchor(item: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", item.lower()))
 
 
 @dataclass(frozen=True)
@@ -58,61 +62,52 @@ class Checker:
         self,
         item: str,
         names: str,
-        reason: str = "",
         *,
         only: Sequence[str] = (),
         reading: Reading | None = None,
+        note: str = "",
+        fault: str = "",
         inference: str = "",
     ) -> Entry:
-        """Compare the tables in `names` to the printed digit; `only` picks rows or columns."""
-
-        def compared(tables: Mapping[str, Cells], tolerance: float) -> pd.DataFrame:
-            rows = [
-                (
-                    f"{row}, {column}".removesuffix(", value"),
-                    text,
-                    value,
-                    agrees(text, value, tolerance),
-                )
-                for name in names.split()
-                for (row, column), text in printed(self.source, name).items()
-                if (value := tables[name].get((row, column))) is not None
-                and (not only or row in only or column in only)
-            ]
-            return pd.DataFrame(rows, columns=["cell", "text", "value", "agrees"])
-
-        cells = compared(self.recomputed(), 0.0)
-        verdict, words = REPRODUCES, ""
-        if not cells["agrees"].all():
-            verdict = UNDER_READING if cells["agrees"].mean() >= MOSTLY else CONTRADICTED
-        if verdict == CONTRADICTED and reading:
-            again = compared({**self.recomputed(), **(reading.tables or {})}, reading.tolerance)
-            if again["agrees"].mean() >= MOSTLY:
-                cells, verdict, words = again, UNDER_READING, f"Reading: {reading.words}. "
-        wrong = cells[~cells["agrees"]]
-        if verdict == UNDER_READING and len(wrong):
-            words += f"Taken as misprinted or misrounded: {count(len(wrong), 'cell')}. "
-        pool = wrong if len(wrong) else cells
-        size = pd.to_numeric(pool["text"], errors="coerce")
-        shown = pool.loc[((size - pool["value"]) if len(wrong) else size).abs().fillna(0).idxmax()]
-        digits = len(shown["text"].split("e")[0].lstrip("-0.").replace(".", ""))
-        agreeing = f"; {len(cells) - len(wrong)} of {len(cells)} values agree" * (len(cells) > 1)
-        return Entry(
-            item,
-            shown["text"].replace("-", "−")
-            + f" ({shown['cell']})".replace("_", " ") * (len(cells) > 1),
-            number(shown["value"], max(digits, 3)) + agreeing,
-            verdict,
-            f"{words}{reason}".strip(),
-            self.study,
-            len(cells),
-            inference,
+        """Compare the tables in `names` to the printed digit; `only` picks rows or columns.
+        `fault` and `inference` are given only if they are miscomputed, and `note` only if not."""
+        ours = self.recomputed()
+        compared, verdict, proviso = cells.compare(self.source, names, ours, only), REPRODUCES, ""
+        if reading and not compared["agrees"].all():
+            reread = {**ours, **reading.tables}
+            again = cells.compare(self.source, names, reread, only, reading.tolerance)
+            if again["agrees"].mean() >= max(MOSTLY, compared["agrees"].mean()):
+                within = f" within {percent(reading.tolerance, int(reading.tolerance < 0.01))}"
+                proviso = f"{within * bool(reading.tolerance)} if {reading.words}"
+                compared, verdict = again, reading.verdict
+        if not compared["agrees"].all():
+            verdict = MISPRINTED if compared["agrees"].mean() >= MOSTLY else MISCOMPUTED
+        found, table = cells.summary(compared, proviso), cells.as_printed(compared)
+        entry = Entry(item, verdict, found, note, self.study, _anchor(item), table, compared)
+        return (
+            replace(entry, reason=fault, inference=inference) if verdict == MISCOMPUTED else entry
         )
 
-    def claim(self, item: str, published: str, ours: str, holds: bool, reason: str = "") -> Entry:
-        return Entry(
-            item, published, ours, REPRODUCES if holds else CONTRADICTED, reason, self.study
-        )
+    def claim(
+        self,
+        item: str,
+        found: str,
+        holds: bool | None,
+        evidence: str | pd.DataFrame,
+        *,
+        otherwise: str = FALSE,
+        note: str = "",
+        fault: str = "",
+        lesson: str = "",
+    ) -> Entry:
+        """`evidence` is an anchor in the study, or a table for it to show. `note` is given only if
+        the claim holds, and `fault` and `lesson` only if it fails; None is too close to call."""
+        anchor, table = (evidence, None) if isinstance(evidence, str) else (_anchor(item), evidence)
+        entry = Entry(item, REPRODUCES, found, note, self.study, anchor, table)
+        if holds is None:
+            return replace(entry, verdict=UNCHECKED, reason="That is too close to call.")
+        return entry if holds else replace(entry, verdict=otherwise, reason=fault, lesson=lesson)
 
-    def unchecked(self, item: str, published: str, reason: str, inference: str = "") -> Entry:
-        return Entry(item, published, "", UNCHECKED, reason, self.study, inference=inference)
+
+def unchecked(item: str, why: str, inference: str = "") -> Entry:
+    return Entry(item, UNCHECKED, why, inference=inference)
