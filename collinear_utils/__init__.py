@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from collinear_utils.results.diagnosis import diagnose as diagnose
     from collinear_utils.results.fits import Fit as Fit
     from collinear_utils.results.fitting import fit as fit
+    from collinear_utils.results.regressor import Classifier as Classifier
     from collinear_utils.results.regressor import Regressor as Regressor
     from collinear_utils.results.ridge_choice import ridge_by_vif as ridge_by_vif
     from collinear_utils.results.ridge_choice import ridge_rules as ridge_rules
@@ -33,6 +34,7 @@ _HOMES = {
     "compare": "results.comparison",
     "diagnose": "results.diagnosis",
     "fit": "results.fitting",
+    "Classifier": "results.regressor",
     "Regressor": "results.regressor",
     "ridge_by_vif": "results.ridge_choice",
     "ridge_rules": "results.ridge_choice",

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Floats, Ints
+from collinear_utils.families import GAUSSIAN, Family
 from collinear_utils.terms import Terms
 
 
@@ -15,10 +16,29 @@ class Sample:
     y: Floats  # (n,)
     terms: Terms
     weights: Floats | None = field(default=None, kw_only=True)  # (n,) positive, with mean 1
+    family: Family = field(default=GAUSSIAN, kw_only=True)
+    offset: Floats | None = field(default=None, kw_only=True)  # (n,) added to the linear predictor
+    fixed: tuple[Ints, ...] = field(default=(), kw_only=True)  # each row's level of each effect
+    # What taking the fixed effects out has cost, once that is done: degrees of freedom, and digits.
+    spent_df: int = field(default=0, kw_only=True)
+    blur: Floats | float = field(default=0.0, kw_only=True)  # (p,) the error in each column
+
+    @property
+    def is_linear(self) -> bool:
+        return self.family == GAUSSIAN
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether these rows are themselves the least-squares problem."""
+        return self.is_linear and not self.fixed
 
     @property
     def row_weights(self) -> Floats:
         return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    @property
+    def row_offsets(self) -> Floats:
+        return np.zeros(len(self.y)) if self.offset is None else self.offset
 
     @property
     def effective_rows(self) -> float:
@@ -26,6 +46,22 @@ class Sample:
         n = len(self.y)
         return n if self.weights is None else float(n**2 / (self.weights @ self.weights))
 
+    @property
+    def informative_rows(self) -> float:
+        """Every row of a linear model; otherwise the events, or the non-events if fewer."""
+        sides = self.family.open_side(self.y)
+        return float(len(sides) - max((sides > 0).sum(), (sides < 0).sum()))
+
     def subset(self, rows: Any) -> "Sample":
-        weights = None if self.weights is None else self.weights[rows] / self.weights[rows].mean()
-        return Sample(self.x[rows], self.y[rows], self.terms, weights=weights)
+        return Sample(
+            self.x[rows],
+            self.y[rows],
+            self.terms,
+            weights=None
+            if self.weights is None
+            else self.weights[rows] / self.weights[rows].mean(),
+            family=self.family,
+            offset=None if self.offset is None else self.offset[rows],
+            fixed=tuple(np.unique(levels[rows], return_inverse=True)[1] for levels in self.fixed),
+            blur=self.blur,
+        )

@@ -35,6 +35,7 @@ LAYERS = [
         "locations",
         "options",
         "terms",
+        "families",
         "sample",
         "reading",
         "design",

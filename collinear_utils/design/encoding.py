@@ -11,6 +11,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.columns import as_numbers, find_column
+from collinear_utils.design.shifts import Shifts
 from collinear_utils.errors import InputError
 from collinear_utils.limits import MAX_LEVELS, check_values
 from collinear_utils.reading.account import as_written
@@ -55,7 +56,7 @@ def levels_of(inputs: Mapping[str, Column]) -> Levels:
         if labels and len(labels) > MAX_LEVELS:
             raise InputError(
                 f"Column {name!r} has {len(labels):,} different labels; the limit is {MAX_LEVELS}. "
-                "Group its rare labels, or leave it out with --exclude."
+                "Group its rare labels, give it as --absorb, or leave it out with --exclude."
             )
     return levels
 
@@ -96,21 +97,27 @@ class Encoder:
     levels: Levels
     expansion: Expansion
     dates: frozenset[str] = frozenset()  # the inputs that are days since 1970
+    shifts: Shifts | None = None
+    kept: tuple[int, ...] | None = None  # of the expansion's columns, if not all
 
     def encode(self, data: pd.DataFrame) -> Floats:
         """(rows, p) model columns for new rows; a row of NaN where an input is missing."""
         data = with_text_names(data)
+        x = self._expanded(data if self.shifts is None else self.shifts.added_to(data))
+        return x if self.kept is None else x[:, self.kept]
+
+    def _expanded(self, data: pd.DataFrame) -> Floats:
         names = list(data.columns)
         inputs: dict[str, Column] = {}
         for name, levels in self.levels.items():
             own = find_column(name, names)
             if levels is not None:
-                inputs[name] = _known_labels(name, as_written(data, own), levels)
+                inputs[name] = known_labels(name, as_written(data, own), levels)
             elif name in self.dates:
-                inputs[name] = _known_numbers(name, parse_dates(name, data[own]))
+                inputs[name] = known_numbers(name, parse_dates(name, data[own]))
             else:
                 dated = data[own].dtype.kind == "M"  # a few new numbers may have looked like dates
-                inputs[name] = _known_numbers(
+                inputs[name] = known_numbers(
                     name, as_written(data, own).astype("str") if dated else data[own]
                 )
         complete = ~np.any([pd.isna(column) for column in inputs.values()], axis=0)
@@ -130,7 +137,23 @@ class Encoder:
         return padded
 
 
-def _known_numbers(name: str, cells: pd.Series) -> Floats:
+def log_exposure(data: pd.DataFrame, name: str) -> Floats:
+    exposure = known_numbers(name, data[find_column(name, data.columns.tolist())])
+    if (bad := (exposure < 0) | np.isinf(exposure)).any():
+        raise InputError(
+            f"The exposure {name!r} is {exposure[bad][0]:g} in row {bad.argmax() + 1}."
+        )
+    with np.errstate(divide="ignore"):
+        return np.log(exposure)
+
+
+def effects_of_levels(data: pd.DataFrame, name: str, effects: pd.Series) -> Floats:
+    """For new rows, from `effects` by label; NaN where the label is missing."""
+    cells = as_written(data, find_column(name, data.columns.tolist()))
+    return np.append(effects, np.nan)[known_labels(name, cells, tuple(effects.index)).codes]
+
+
+def known_numbers(name: str, cells: pd.Series) -> Floats:
     """A few new rows say little of their type, so the fit's type decides how they are read."""
     if cells.dtype.kind != "O":
         return np.asarray(as_numbers(name, cells))
@@ -150,14 +173,17 @@ def _meaning(label: str) -> str | float:
     return float(key) if is_short_number else {"true": 1.0, "false": 0.0}.get(key, key)
 
 
-def _known_labels(name: str, cells: pd.Series, levels: tuple[str, ...]) -> pd.Categorical:
+def known_labels(name: str, cells: pd.Series, levels: tuple[str, ...]) -> pd.Categorical:
     labels = as_labels(cells).remove_unused_categories()
-    meanings, codes = [_meaning(level) for level in levels], []
+    exact, codes = {level: i for i, level in enumerate(levels)}, []
+    meanings: dict[str | float, list[int]] = {}
+    for level, i in exact.items() if not labels.categories.isin(levels).all() else ():
+        meanings.setdefault(_meaning(level), []).append(i)
     for label in labels.categories:
-        if label in levels:
-            codes.append(levels.index(label))
-        elif meanings.count(_meaning(label)) == 1:
-            codes.append(meanings.index(_meaning(label)))
+        if label in exact:
+            codes.append(exact[label])
+        elif len(alike := meanings.get(_meaning(label), [])) == 1:
+            codes.append(alike[0])
         elif label in GAPS or not label:
             codes.append(-1)
         else:

@@ -69,6 +69,10 @@ class ParsedFormula:
             expansion = FormulaExpansion(matrix.model_spec, name, _fingerprint(x))
         return expansion, x
 
+    @property
+    def transforms_response(self) -> bool:
+        return [factor.eval_method.value for factor in self.left[0].factors] != ["lookup"]
+
     def response(self, inputs: Mapping[str, Column]) -> tuple[str, Floats]:
         matrix = _materialise(self.left, inputs)
         if matrix.shape[1] != 1:

@@ -37,8 +37,15 @@ def with_dotted_names_quoted(text: str, columns: Collection[str]) -> str:
     return re.sub(pattern, lambda m: f"`{m[1]}`" if m[1] else m[0], text) if dotted else text
 
 
+def with_comparison_wrapped(text: str) -> str:
+    """So that a response may be written as "price > 100", as in R."""
+    left, _, right = text.partition("~")
+    bare = re.sub(rf"{_QUOTED}|\(.*\)", "", left)
+    return f"I({left.strip()}) ~{right}" if re.search("[<>]|[=!]=", bare) else text
+
+
 def without_dotted_quotes(name: str) -> str:
-    return re.sub(r"`(\w+(?:\.\w*)+)`", r"\1", name)
+    return re.sub(r"`(\w+(?:\.\w*)+|(?:lag|diff)\([^`]*\))`", r"\1", name)
 
 
 def names_in(expression: str, columns: Collection[str]) -> set[str]:

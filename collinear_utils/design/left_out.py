@@ -5,6 +5,8 @@ from typing import Any
 
 from collinear_utils.reading.account import Account, Note
 
+ABSORBED = "the fixed effects absorb it"
+
 
 @dataclass
 class LeftOut:

@@ -13,6 +13,7 @@ from collinear_utils.design.columns import (
     reason_to_set_aside,
 )
 from collinear_utils.design.left_out import LeftOut
+from collinear_utils.design.shifts import mentions
 from collinear_utils.design.spec import Names
 from collinear_utils.errors import InputError
 
@@ -36,30 +37,39 @@ class Selection:
         return ParsedFormula.parse(self.formula, [n for n in self.dot if n in available])
 
 
+def is_formula(target: Hashable, columns: Sequence[str]) -> bool:
+    return isinstance(target, str) and "~" in target and target not in columns
+
+
 def select_columns(
     data: pd.DataFrame,
-    target: Hashable,
+    target: Hashable | None,
     predictors: Names | None,
     excluded: Sequence[str],
     factors: Sequence[str],
     left_out: LeftOut,
+    made: Sequence[str],
 ) -> Selection:
+    """`made` are the columns that the formula itself has added to the table."""
     names = data.columns.tolist()
+    left_out.columns |= dict.fromkeys(made, "it was made")
     left_out.columns |= dict.fromkeys(excluded, "you excluded it")
-    if isinstance(target, str) and "~" in target and target not in names:
+    if is_formula(target, names):
         if predictors is not None:
             raise InputError("Give either a formula or a list of predictors, not both.")
-        selection = _from_formula(data, target, factors, left_out)
-    elif predictors is None:
-        outcomes = [find_column(target, names)]
-        screened = _screen(data, outcomes, factors, left_out)
-        selection = Selection(outcomes, screened, screened)
+        selection = _from_formula(data, str(target), factors, left_out)
     else:
-        named = [name for name in find_columns(predictors, names) if name not in excluded]
-        selection = Selection([find_column(target, names)], named, [])
+        outcomes = [] if target is None else [find_column(target, names)]
+        if predictors is None:
+            screened = _screen(data, outcomes, factors, left_out)
+            selection = Selection(outcomes, screened, screened)
+        else:
+            named = [name for name in find_columns(predictors, names) if name not in excluded]
+            selection = Selection(outcomes, named, [])
     if both := set(selection.outcomes).intersection(selection.predictors):
         raise InputError(f"{both.pop()!r} is the response, so it cannot also be a predictor.")
-    used = {*selection.outcomes, *selection.predictors}
+    used = {*selection.outcomes, *selection.predictors, *made}
+    used |= {name for name in names for own in made if mentions(own, name)} - {*left_out.columns}
     reasons = {n: left_out.columns.get(n, "you did not choose it") for n in names if n not in used}
     left_out.columns = reasons
     return selection
@@ -84,10 +94,13 @@ def _from_formula(
     data: pd.DataFrame, text: str, factors: Sequence[str], left_out: LeftOut
 ) -> Selection:
     from collinear_utils.design.formula import ParsedFormula, columns_used
-    from collinear_utils.design.formula_text import with_dotted_names_quoted
+    from collinear_utils.design.formula_text import (
+        with_comparison_wrapped,
+        with_dotted_names_quoted,
+    )
 
     names = data.columns.tolist()
-    text = with_dotted_names_quoted(text, names)
+    text = with_comparison_wrapped(with_dotted_names_quoted(text, names))
     explicit = ParsedFormula.parse(text, [])
     outcomes, named = columns_used(explicit.left, names), columns_used(explicit.right, names)
     candidates = _screen(data, outcomes, factors, left_out)

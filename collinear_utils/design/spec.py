@@ -8,6 +8,7 @@ from collinear_utils.options import COLUMN, COLUMNS, SWITCH, Option
 Names = Hashable | Iterable[Hashable]
 REMEDIES = ("ridge", "lasso", "elastic_net", "adaptive_lasso", "pcr", "pls", "stepwise", "drop_vif")
 ERRORS = ("robust", "classical")
+FAMILY_CHOICES = ("gaussian", "binomial", "poisson", "auto")
 
 
 class Spec(TypedDict, total=False):
@@ -37,6 +38,32 @@ class Spec(TypedDict, total=False):
     weights: Annotated[
         Hashable | None,
         Option("This column holds sampling weights. Their scale changes nothing.", None, COLUMN),
+    ]
+    family: Annotated[
+        str | None,
+        Option(
+            "The model: 'gaussian' (linear), 'binomial' (logistic) or 'poisson'. A response with "
+            "two values is binomial unless you say otherwise. 'auto', which a report uses, also "
+            "tries Poisson on counts.",
+            None,
+            {"choices": FAMILY_CHOICES},
+        ),
+    ]
+    event: Annotated[
+        Any,
+        Option(
+            "Which of a response's two values is the event. By default it is the later in order.",
+            None,
+            {"metavar": "VALUE"},
+        ),
+    ]
+    exposure: Annotated[
+        Hashable | None,
+        Option("Poisson: this column holds each count's time or size at risk.", None, COLUMN),
+    ]
+    absorb: Annotated[
+        Names,
+        Option("Fixed effects: everything is then measured within these factors.", (), COLUMNS),
     ]
     errors: Annotated[
         str,
@@ -87,4 +114,12 @@ class DiagnosisSpec(Spec, total=False):
 class AnalysisSpec(ComparisonSpec, DiagnosisSpec, total=False):
     methods: Annotated[
         Any, Option("The methods to compare with OLS.", REMEDIES, COLUMNS | {"metavar": "METHOD"})
+    ]
+    simulate: Annotated[
+        bool,
+        Option(
+            "Also simulate which method recovers invented slopes on these predictors.",
+            False,
+            SWITCH,
+        ),
     ]

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
-import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
 from collinear_utils.design.columns import as_numbers
-from collinear_utils.errors import InputError
 
 _TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month|week|day|wave)|t")
 
@@ -18,17 +16,6 @@ _TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month
 @lru_cache(maxsize=20_000)
 def _names_a_time(name: str) -> bool:
     return bool(_TIME_NAME.fullmatch(name))
-
-
-def time_values(cells: pd.Series) -> Floats:
-    """Dates in days, numbers as they are, and ordered labels by their position."""
-    if getattr(cells.dtype, "ordered", False):
-        return np.where(cells.isna(), np.nan, cells.cat.codes)
-    if (numbers := as_numbers(str(cells.name), cells)) is None or np.isinf(numbers).any():
-        raise InputError(
-            f"Column {cells.name!r} must hold dates or numbers to give the time order."
-        )
-    return numbers
 
 
 def possible_times(design: Design) -> Iterator[tuple[str, Floats]]:

@@ -11,7 +11,7 @@ from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, recipr
 
 def correlations(problem: Decomposition) -> Floats:
     """(p + 1, p + 1) correlations of [X, y]."""
-    columns = np.vstack([problem.z[0], problem.u[0] / problem.scale[0, -1]])
+    columns = np.vstack([problem.z[0], problem.u[0] * reciprocal(problem.scale[0, -1:])])
     return np.asarray(np.clip(columns @ columns.T, -1, 1))
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from collinear_utils.arrays import Ints
 from collinear_utils.design.build import Design
+from collinear_utils.errors import InputError
 from collinear_utils.inference.jackknife import FULL_LEVERAGE
 from collinear_utils.inference.least_squares import LeastSquares
 from collinear_utils.linalg.decomposition import reciprocal
@@ -31,7 +32,7 @@ class DecisiveRows:
 
 def decisive_rows(design: Design, fit: LeastSquares) -> list[DecisiveRows]:
     """For the slopes most at risk, the fewest rows that pull one way and decide it."""
-    if not fit.sigma > 0 or fit.df < 2 * MOST_ROWS:
+    if not fit.sigma > 0 or fit.df < 2 * MOST_ROWS or fit.model.separation is not None:
         return []
     table, columns, n = fit.slope_table(), fit.basis.columns, len(design.y)
     leverage = fit.basis.leverage
@@ -47,7 +48,10 @@ def decisive_rows(design: Design, fit: LeastSquares) -> list[DecisiveRows]:
         pull = pulls[:, j] * np.sign(pulls[np.abs(pulls[:, j]).argmax(), j])
         suspects = rows[np.argsort(-pull)[: min(MOST_ROWS, max(n // ROWS_PER_DELETION, 1))]]
         for count in range(1, len(suspects) + 1):
-            rest = fit.subset(~np.isin(np.arange(n), suspects[:count])).slope(j)
+            try:
+                rest = fit.subset(~np.isin(np.arange(n), suspects[:count])).slope(j)
+            except InputError:  # without them, the model has no finite fit
+                break
             if _is_decided(table["estimate"][j], rest):
                 positions = np.sort(design.rows[suspects[:count]])
                 values = table["estimate"][j], rest["estimate"], rest["low"], rest["high"]

@@ -9,9 +9,9 @@ from scipy.special import fdtrc
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.design.times import possible_times
-from collinear_utils.inference.basis import residuals_of
 from collinear_utils.inference.least_squares import LeastSquares
 from collinear_utils.inference.timeline import Timeline
+from collinear_utils.linalg.basis import residuals_of
 
 NOTABLE_LIKENESS = 0.25
 STRONG_LIKENESS = 0.5
@@ -37,7 +37,9 @@ def find_likeness(design: Design, ols: LeastSquares) -> Likeness | None:
     """The clearest one that the errors do not allow for. Named columns come before file order."""
     dependence = ols.dependence
     one_series = dependence.timeline and dependence.timeline.moments.max() + 1 == len(design.y)
-    if dependence.clusters is not None or one_series or not ols.sigma > 0:
+    if design.roles.groups is not None or one_series or not ols.sigma > 0:
+        return None
+    if dependence.clusters is not None and len(design.roles.absorb) > 1:
         return None
     rows = dependence.originals(len(design.y))
     residuals = residuals_of(design, ols.problem)
@@ -50,11 +52,13 @@ def find_likeness(design: Design, ols: LeastSquares) -> Likeness | None:
         ],
     )
     table = labelled.iloc[design.rows[rows]]
+    table = table.drop(columns=list(design.roles.absorb), errors="ignore")
     unused = [name for name in design.left_out.columns if name in table]
     found = [_within(table[name], residuals) for name in unused]
     for time, times in possible_times(design):
         found += [_in_panel(cells, time, times[rows], residuals) for _, cells in table.items()]
-    found.append(_in_file_order(residuals, design.y[rows]))
+    if dependence.clusters is None:
+        found.append(_in_file_order(residuals, ols.model.source.y[rows], ols))
 
     def clearness(each: Likeness) -> tuple[bool, bool, bool, float]:
         return each.is_strong, bool(each.groups), bool(each.time), each.correlation
@@ -66,7 +70,7 @@ def _is_notable(correlation: float, pairs: int) -> bool:
     return correlation >= max(NOTABLE_LIKENESS, 2.6 / pairs**0.5)
 
 
-def _in_file_order(residuals: Floats, y: Floats) -> Likeness | None:
+def _in_file_order(residuals: Floats, y: Floats, ols: LeastSquares) -> Likeness | None:
     total = max(float(residuals @ residuals), 1e-300)
     correlation = float(residuals[1:] @ residuals[:-1] / total)
     if not _is_notable(correlation, len(y)):
@@ -74,6 +78,7 @@ def _in_file_order(residuals: Floats, y: Floats) -> Likeness | None:
     steps = np.diff(y)
     # Sorting alone correlates neighbours' residuals by the share that the model leaves unexplained.
     by_sorting = correlation < total / (len(y) * y.var()) + STRONG_LIKENESS
+    by_sorting |= not ols.model.source.is_linear
     is_sorted = (steps >= 0).all() or (steps <= 0).all()
     return Likeness(correlation, sorted_by_response=bool(is_sorted and by_sorting))
 

@@ -1,10 +1,14 @@
-"""Checks of a fitted model's residuals, by statsmodels' tests."""
+"""Checks of a fitted model's residuals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from collinear_utils.arrays import Floats
+from collinear_utils.inference.least_squares import LeastSquares
+from collinear_utils.inference.linearised import Linearised
+from collinear_utils.sample import Sample
+from collinear_utils.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,20 @@ class ResidualChecks:
     spread_ratio: float  # residual RMS in the upper half of fitted values over the lower
     curvature_p: float  # of squared fitted values added to the model
     curvature_share: float  # of the residual variance that they explain
+
+
+def bend_p_value(fit: LeastSquares) -> float:
+    """Pregibon's link test, as a score test with the fit's own kind of errors."""
+    sample = fit.sample
+    fitted = (sample.x - fit.problem.mean[0, :-1]) @ (fit.slopes * fit.problem.inverse_scale[0])
+    if fit.model.separation is not None or len(np.unique(fitted[:1000])) < 3:
+        return np.nan
+    square = fit.basis.remainder(fitted**2 * fit.basis.roots) / fit.basis.roots
+    if square.std() <= 1e-8 * (fitted**2).std():
+        return np.nan
+    residuals = fit.basis.residuals / fit.basis.roots
+    alone = Sample(square[:, None], residuals, Terms.single(["bend"]), weights=sample.weights)
+    return replace(fit, model=Linearised.of(alone)).slope(0)["p_value"]
 
 
 def check_residuals(fitted: Floats, residuals: Floats) -> ResidualChecks:

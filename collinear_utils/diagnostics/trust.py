@@ -1,7 +1,7 @@
 """Whether each slope can be trusted, and what a tangled group can still tell."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from collinear_utils.diagnostics.groups import Group
 from collinear_utils.diagnostics.thresholds import STABLE_SIGN
 from collinear_utils.inference.least_squares import FTest, LeastSquares, margin
 
-PRECISION = 0.1  # a pinned-down slope's margin, in response SDs per predictor SD
+PRECISION = (
+    0.1  # a pinned-down slope's margin, per predictor SD: in response SDs, or on the link's scale
+)
 
 
 def sign_stability(slopes: Floats, draws: Floats) -> Floats:
@@ -29,6 +31,7 @@ def verdicts(
     rules = {
         "not identified": ~fit.identified | (fit.df < 1),
         "unreplicated": np.isnan(table["low"]),
+        "separates": np.isinf(table["low"]) | np.isinf(table["high"]),
         "fragile": clear & ((stability < STABLE_SIGN) | rest_on_few),
         "usable": clear,
         "tangled": tangled,
@@ -69,7 +72,7 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
     weights = np.zeros(len(inside))
     weights[columns] = z @ problem.z[0, anchor] * units[anchor]
     effect = ols.contrast(weights)
-    alone = replace(ols, problem=problem.keeping(~inside | (owner == owner[anchor])))
+    alone = ols.keeping(~inside | (owner == owner[anchor]))
     return GroupEffect(
         group=group.name,
         anchor=design.columns[anchor],
@@ -95,9 +98,9 @@ def _rows_needed(fit: LeastSquares, columns: Ints) -> float:
     for a series, whose next rows need not be like these."""
     if not fit.identified[columns].all():
         return np.inf
-    if fit.whitened is not None:
+    if fit.whitened is not None or fit.model.separation is not None:
         return np.nan
-    own, scale = fit.slope_margins, fit.problem.scale[0]
+    own, scale = fit.slope_margins, fit.model.plain_scale
     se = np.sqrt(own.debiased[columns]) * scale[columns] / (PRECISION * scale[-1])
     if np.isnan(se).any() or not se.any():
         return float(0 * se.sum())

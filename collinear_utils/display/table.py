@@ -32,6 +32,10 @@ HEADINGS = {
     "mse": "MSE",
     "rmse": "RMSE",
     "mae": "MAE",
+    "auc": "AUC",
+    "brier": "Brier score",
+    "ratio_low": "Ratio from",
+    "ratio_high": "Ratio to",
     "cv_rmse": "CV RMSE",
     "training_mse": "Training MSE",
     "coef_mse": "Slope MSE",
@@ -79,6 +83,7 @@ class Table:
     folded: bool = False
     most_rows: int | None = None
     always: Collection[Any] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)  # in place of the usual ones
 
     def data(self) -> TableData:
         """What every writer gets: the values whole, and each as it is to be printed."""
@@ -125,7 +130,11 @@ class Table:
             if ours and str(name).endswith("_se") and str(name)[:-3] in frame:
                 continue
             if self.statistics:
-                heading = _heading(name) if ours else _label(name, frame.columns.name)
+                heading = (
+                    self.headings.get(name) or _heading(name)
+                    if ours
+                    else _label(name, frame.columns.name)
+                )
             else:
                 heading = " ".join(map(one_line, name if isinstance(name, tuple) else [name]))
             if ours and (errors := frame.get(f"{name}_se")) is not None:

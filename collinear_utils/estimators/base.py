@@ -8,7 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from collinear_utils.arrays import Floats
-from collinear_utils.errors import check_choice, check_count, check_number
+from collinear_utils.errors import InputError, check_choice, check_count, check_number
+from collinear_utils.families import GAUSSIAN, Family
 from collinear_utils.linalg.decomposition import Decomposition
 
 # Each setting's value at every grid point, (problems, points), simplest model first.
@@ -22,7 +23,19 @@ GRID_POINTS = 100
 class Estimator(ABC):
     label: ClassVar[str]
     selects: ClassVar[bool] = False  # whether it sets slopes to exactly zero
+    linear_only: ClassVar[bool] = True  # false if it also fits a logistic or Poisson model
     pools: ClassVar[bool] = False  # whether a stack of tables is tuned on its total error
+
+    def covers(self, family: Family) -> bool:
+        return family == GAUSSIAN or not self.linear_only
+
+    def check_family(self, family: Family) -> None:
+        if not self.covers(family):
+            rule = "" if self.linear_only else f" with rule={getattr(self, 'rule', '')!r}"
+            raise InputError(
+                f"{self.label}{rule} fits only a linear model, and this one is {family.name}. "
+                "Choose another, or give family='gaussian' to fit a linear model all the same."
+            )
 
     def grid(self, problems: Decomposition) -> Grid:
         """The candidate settings. With one point, or none, nothing is cross-validated."""
@@ -54,6 +67,9 @@ class TunedEstimator(Estimator):
     def __post_init__(self) -> None:
         check_choice("rule", self.rule, self.rules)
 
+    def covers(self, family: Family) -> bool:
+        return super().covers(family) and (family == GAUSSIAN or self.rule in TunedEstimator.rules)
+
 
 @dataclass(frozen=True, kw_only=True)
 class PenalisedEstimator(TunedEstimator):
@@ -74,6 +90,22 @@ class PenalisedEstimator(TunedEstimator):
     @abstractmethod
     def penalties(self, problems: Decomposition) -> Floats:
         """(problems, points) falling penalties, from no slopes at all to least squares."""
+
+    def strengths(self, grid: Grid) -> tuple[Floats, Floats]:
+        """The multipliers of |b|_1 and of the second penalty, which here is |b|^2 / 2."""
+        return np.zeros_like(grid["penalty"]), grid["penalty"]
+
+    def refine(self, z: Floats, u: Floats, l1: Floats, l2: Floats, start: Floats) -> Floats:
+        """(problems, p) slopes at one point (problems, 1), given slopes that are near them."""
+        p, m = z.shape[1:]
+        if p > m:
+            inner = z.mT @ z + l2[..., None] * np.eye(m)
+            return np.asarray((z @ np.linalg.solve(inner, u[..., None]))[..., 0])
+        # Solving for the change leaves the next step to mend what the Gram matrix loses.
+        pull = z @ (u[..., None] - z.mT @ start[..., None]) - (l2 * start)[..., None]
+        return np.asarray(
+            start + np.linalg.solve(z @ z.mT + l2[..., None] * np.eye(p), pull)[..., 0]
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,6 +19,7 @@ class DropVif(Estimator):
     less correlated with the response goes, so that column order plays no part."""
 
     label = "Dropping by VIF"
+    linear_only = False
     selects = True
     threshold: float = 10.0
     keep: Sequence[str] = ()

@@ -17,6 +17,7 @@ class FusedLasso(Lasso):
     """Minimises SSE / 2n + penalty * (l1_ratio * |b|_1 + (1 - l1_ratio) * sum |b_j - b_(j-1)|)."""
 
     label = "Fused lasso"
+    linear_only = True
     l1_ratio: float = 0.5
 
     def __post_init__(self) -> None:

@@ -22,6 +22,7 @@ class Lasso(PenalisedEstimator):
     """Minimises SSE / 2n + penalty * |b|_1."""
 
     label = "Lasso"
+    linear_only = False
     selects = True
 
     def weights(self, problems: Decomposition) -> Floats:
@@ -29,7 +30,6 @@ class Lasso(PenalisedEstimator):
         return np.ones(problems.z.shape[:2])
 
     def strengths(self, grid: Grid) -> tuple[Floats, Floats]:
-        """The multipliers of |b|_1 and of the estimator's second penalty."""
         return grid["penalty"], np.zeros_like(grid["penalty"])
 
     def penalties(self, problems: Decomposition) -> Floats:
@@ -58,7 +58,17 @@ class Lasso(PenalisedEstimator):
         return slopes
 
     def solve(self, problems: Decomposition, l1: Floats, second: Floats, out: Floats) -> bool:
-        return lasso_paths(problems.z, problems.u, self.weights(problems), l1, second, out)
+        cold = np.empty((len(out), 0))
+        return lasso_paths(problems.z, problems.u, self.weights(problems), l1, second, cold, out)
+
+    def refine(self, z: Floats, u: Floats, l1: Floats, l2: Floats, start: Floats) -> Floats:
+        if not l1.any():
+            return super().refine(z, u, l1, l2, start)
+        for begin in (start, np.empty((len(z), 0))):  # a start on dependent columns can stall
+            out = np.zeros((*start.shape, 1))
+            if lasso_paths(z, u, np.ones(start.shape), l1, l2, begin, out):
+                return out[..., 0]
+        raise InputError(STALLED.format(self.label.lower()))
 
     def violation(self, problem: Decomposition, slopes: Floats, chosen: Grid) -> float | None:
         l1, l2 = (strength.item() for strength in self.strengths(chosen))

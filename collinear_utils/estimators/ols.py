@@ -13,6 +13,7 @@ class Ols(Estimator):
     """Where slopes are not identified, the solution with the shortest standardised slopes."""
 
     label = "OLS"
+    linear_only = False
     drop: Sequence[str] = ()  # terms left out, so that submodels can share folds in `compare`
 
     def restrict(self, problems: Decomposition) -> Decomposition:

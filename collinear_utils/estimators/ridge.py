@@ -66,6 +66,7 @@ PLUG_IN_RULES = ("hoerl_kennard", "hoerl_kennard_baldwin", "lawless_wang")
 @dataclass(frozen=True, kw_only=True)
 class Ridge(PenalisedEstimator):
     label = "Ridge"
+    linear_only = False
     rules = ("min", "one_se", "loo", "gcv", *PLUG_IN_RULES, "smallest_eigenvalue", "vif")
     target_vif: float = 5.0
 

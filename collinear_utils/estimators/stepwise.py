@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import chdtri, fdtrc
 
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.errors import InputError, check_choice, check_number
@@ -64,6 +64,7 @@ class Stepwise(Estimator):
     leaves a residual degree of freedom."""
 
     label = "Stepwise"
+    linear_only = False
     selects = True
     direction: str = "both"
     criterion: str = "aic"
@@ -80,18 +81,23 @@ class Stepwise(Estimator):
             raise InputError("enter must not exceed remove, or a term could come and go for ever.")
 
     def path(self, problems: Decomposition, grid: Grid) -> Floats:
-        kept = problems.terms.mask(self.keep)
         slopes = np.zeros((*problems.z.shape[:2], 1))
         for i in range(len(problems)):
-            subset = Subset(problems.z[i], problems.u[i], problems.noise[i])
-            self._search(_Model(subset, problems.terms, int(problems.rows[i])), kept)
+            subset = self.search(problems, i)
             slopes[i, subset.chosen, 0] = subset.solution()[0]
         return slopes
 
-    def _search(self, model: _Model, kept: Flags) -> None:
-        for term in np.flatnonzero(kept).tolist():
+    def search(self, problems: Decomposition, i: int, start: Flags | None = None) -> Subset:
+        """For one problem. Given the terms to `start` from, it goes on from there."""
+        subset = Subset(problems.z[i], problems.u[i], problems.noise[i])
+        model, kept = (
+            _Model(subset, problems.terms, int(problems.rows[i])),
+            problems.terms.mask(self.keep),
+        )
+        for term in np.flatnonzero(kept if start is None else kept | start).tolist():
             model.add(term)
-        while self.direction == "backward" and len((options := model.additions())[0]):
+        filling = self.direction == "backward" and start is None
+        while filling and len((options := model.additions())[0]):
             model.add(options[0][np.argmax(options[1] / options[2])])
         visited = set()
         while (state := model.inside.tobytes()) not in visited:
@@ -103,6 +109,12 @@ class Stepwise(Estimator):
                 model.remove(leaving[1])
             elif entering:
                 model.add(entering[1])
+        return subset
+
+    def cost(self, rows: int) -> float:
+        """The fall in deviance that a slope must bring. For F tests, that of its level alone."""
+        costs = {"aic": 2.0, "bic": np.log(rows), "f": chdtri(1, max(self.enter, 1e-300))}
+        return float(costs[self.criterion])
 
     def _strongest(self, model: _Model) -> tuple[float, int] | None:
         terms, gains, df = model.additions()
@@ -129,5 +141,4 @@ class Stepwise(Estimator):
         if self.criterion == "f":
             p_values = fdtrc(df, residual_df, rise * residual_df / df)
             return np.asarray(np.log(max(level, 1e-300) / np.maximum(p_values, 1e-300)))
-        cost = 2.0 if self.criterion == "aic" else np.log(model.rows)
-        return np.asarray(model.rows * np.log1p(rise) - cost * df)
+        return np.asarray(model.rows * np.log1p(rise) - self.cost(model.rows) * df)

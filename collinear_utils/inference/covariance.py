@@ -68,6 +68,37 @@ class Widened:
 
 
 @dataclass(frozen=True)
+class Floored:
+    """Robust, but with intervals no narrower than the model's own.
+
+    Where events are few, the residuals are mostly small, and a sandwich of them runs low.
+    """
+
+    robust: Covariance
+    model: Classical
+    suffices: bool  # whether the model's is the true variance, so that the larger needs no df
+
+    def matrix(self, contrasts: Floats, *, debiased: bool = False) -> Floats:
+        matrix = self.robust.matrix(contrasts, debiased=debiased)
+        if not debiased:
+            return matrix
+        root = np.linalg.cholesky(self.model.matrix(contrasts))
+        ratios, axes = np.linalg.eigh(np.linalg.solve(root, np.linalg.solve(root, matrix).T))
+        return np.asarray(root @ axes * np.maximum(ratios, 1) @ (root @ axes).T)
+
+    def margins(self, contrasts: Floats) -> Margins:
+        own = self.robust.margins(contrasts)
+        own = replace(own, df=own.df * np.inf) if self.suffices else own
+        return replace(
+            own, debiased=np.maximum(own.debiased, self.model.margins(contrasts).variance)
+        )
+
+    def joint(self, contrasts: Floats) -> tuple[Floats, float]:
+        contrasts, df = self.robust.joint(contrasts)
+        return contrasts, df * np.inf if self.suffices else df
+
+
+@dataclass(frozen=True)
 class SharedShocks:
     """Clustered, plus the variance from shocks that all clusters share at one time.
 
@@ -105,11 +136,13 @@ class SharedShocks:
         return contrasts, float(1 / (1 / df + loss.mean()))
 
 
-def serial_covariance(fit: Whitened, roots: Floats, timeline: Timeline) -> Covariance:
+def serial_covariance(
+    fit: Whitened, roots: Floats, timeline: Timeline, absorbed: Floats | None
+) -> Covariance:
     """Of a generalised fit. Clustering stretches of time covers what AR(1) errors leave out."""
     fit = fit.allowing_for_rho()
     if timeline.clusters is None:
-        return Jackknife.of(fit.columns, fit.residuals, timeline.stretches, fit.transform)
+        return Jackknife.of(fit.columns, fit.residuals, timeline.stretches, fit.transform, absorbed)
     moments = timeline.moments
     weights = roots / np.sqrt(np.bincount(moments, roots**2))[moments]
     means = np.array(
@@ -119,7 +152,7 @@ def serial_covariance(fit: Whitened, roots: Floats, timeline: Timeline) -> Covar
     stretches = timeline.stretches[np.unique(moments, return_index=True)[1]]
     left = ((1 - (columns**2).sum(axis=1)) ** 2).sum()  # of the shocks' variance, after fitting
     return SharedShocks(
-        Jackknife.of(fit.columns, fit.residuals, timeline.clusters, fit.transform),
+        Jackknife.of(fit.columns, fit.residuals, timeline.clusters, fit.transform, absorbed),
         Jackknife.of(columns, shocks, stretches, fit.transform),
         float(shocks @ shocks / max(left, 1e-6)),
     )

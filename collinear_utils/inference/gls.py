@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from collinear_utils.arrays import Floats
-from collinear_utils.inference.basis import Basis
 from collinear_utils.inference.timeline import Timeline
+from collinear_utils.linalg.basis import Basis
 
 SEARCH = np.linspace(-2.5, 5, 11)  # of atanh(rho)
 

@@ -16,7 +16,8 @@ from typing import Self
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
-from collinear_utils.inference.basis import CHUNK_ROWS
+from collinear_utils.linalg.basis import CHUNK_ROWS
+from collinear_utils.linalg.cluster_moves import cluster_moves
 from collinear_utils.linalg.decomposition import reciprocal
 
 # A row of leverage one is fitted exactly, so nothing shows how noisy it is. It is taken to be
@@ -27,6 +28,10 @@ NEGLIGIBLE = 1e-4  # the share past which a single slope or a joint test is said
 FAR = 3  # times the mean leverage
 MOST_FEARED = 3  # times the usual variance
 EXACT_WORK = 1e9  # past this many operations, a lower bound stands in for the degrees of freedom
+# Where no cluster has this leverage, there are at least 250 degrees of freedom. A bound on them
+# then widens an interval by under half a percent.
+LIGHT = 0.004
+MOST_ABSORBED = 0.9  # a row alone in its level has no residual, and no pull on the slopes
 CHUNK_CELLS = 8_000_000
 
 
@@ -50,15 +55,32 @@ class Jackknife:
     estimate: Floats  # (K, K) the covariance of Q'y
     expected: Floats  # (K, K) its mean, if the truth is the identity
     transform: Floats  # (K, k) takes the caller's contrasts to contrasts of Q'y
+    heaviest: float  # the largest leverage of a cluster
 
     @classmethod
     def of(
-        cls, columns: Floats, residuals: Floats, clusters: Ints | None, transform: Floats
+        cls,
+        columns: Floats,
+        residuals: Floats,
+        clusters: Ints | None,
+        transform: Floats,
+        absorbed: Floats | None = None,
     ) -> Self:
+        """`absorbed` (n,) is each row's leverage on fixed effects that reach past its cluster."""
         rows, starts = columns, None
-        if clusters is not None:
-            rows, residuals, starts = _rotated(columns, residuals, clusters)
         leverage = np.einsum("ik,ik->i", rows, rows)
+        heaviest = float((leverage if clusters is None else np.bincount(clusters, leverage)).max())
+        if clusters is not None and absorbed is not None:
+            absorbed = np.bincount(clusters, absorbed) / np.maximum(np.bincount(clusters), 1)
+        if clusters is not None and heaviest < LIGHT:
+            spare = 1 if absorbed is None else 1 - np.minimum(absorbed, MOST_ABSORBED)
+            return cls._light(columns, residuals, clusters, transform, heaviest, spare)
+        if clusters is not None:
+            rows, residuals, starts, owners = _rotated(columns, residuals, clusters)
+            leverage = np.einsum("ik,ik->i", rows, rows)
+            absorbed = None if absorbed is None else absorbed[owners]
+        if absorbed is not None:
+            leverage += np.minimum(absorbed, MOST_ABSORBED * (1 - leverage))
         seen = leverage < FULL_LEVERAGE
         unseen, leverage = rows[~seen], leverage * seen
         stretch = seen / np.sqrt(1 - leverage)
@@ -71,7 +93,36 @@ class Jackknife:
         typical = leverage @ residuals**2 / max(leverage.sum(), 1e-300)
         estimate = spread + typical * unseen.T @ unseen
         expected = _gram(rows, stretch) + unseen.T @ unseen
-        return cls(rows, starts, leverage, stretch, unseen, estimate, expected, transform)
+        return cls(rows, starts, leverage, stretch, unseen, estimate, expected, transform, heaviest)
+
+    @classmethod
+    def _light(
+        cls,
+        columns: Floats,
+        residuals: Floats,
+        clusters: Ints,
+        transform: Floats,
+        heaviest: float,
+        spare: Floats | float,
+    ) -> Self:
+        """The same estimate, for clusters so light that the rest needs no rotation."""
+        share = np.broadcast_to(spare, clusters.max() + 1)
+        scaled = columns if np.ndim(spare) == 0 else columns / np.sqrt(share[clusters, None])
+        errors = residuals / np.sqrt(share[clusters])
+        moves = cluster_moves(scaled, errors, clusters, heaviest / share.min())
+        none = np.empty(0)
+        expected = scaled.T @ scaled
+        return cls(
+            columns[:0],
+            None,
+            none,
+            none,
+            columns[:0],
+            moves.T @ moves,
+            expected,
+            transform,
+            heaviest,
+        )
 
     def _own(self, contrasts: Floats) -> Floats:
         return self.transform[:, : len(contrasts)] @ contrasts
@@ -97,14 +148,13 @@ class Jackknife:
         most = MOST_UNSEEN if self.starts is None else MOST_UNSEEN / 10
         able = np.flatnonzero((unseen < most) & (bias > unseen + 1e-12))
         unit = own[:, able] / np.sqrt((bias - unseen)[able] * size[able])
-        for chunk in np.array_split(
-            np.arange(len(able)), 1 + len(able) * len(self.rows) // CHUNK_CELLS
-        ):
-            df[able[chunk]] = [
-                self._df(each[:, None], 1) for each in unit[:, chunk].T @ self.rows.T
-            ]
+        df[able] = 1 / self.heaviest if self.heaviest < LIGHT else self._each_df(unit)
         variance = np.where(np.isnan(df), np.nan, np.abs((own * (self.estimate @ own)).sum(axis=0)))
         return Margins(variance, variance * reciprocal(bias), df, unseen)
+
+    def _each_df(self, contrasts: Floats) -> list[float]:
+        chunks = np.array_split(contrasts.T, 1 + contrasts.shape[1] * len(self.rows) // CHUNK_CELLS)
+        return [self._df(each[:, None], 1) for chunk in chunks for each in chunk @ self.rows.T]
 
     def joint(self, contrasts: Floats) -> tuple[Floats, float]:
         axes, triangle = np.linalg.qr(self._own(contrasts))
@@ -114,6 +164,8 @@ class Jackknife:
         tested, own = contrasts @ np.linalg.solve(triangle, seen), axes @ seen
         if (q := seen.shape[1]) == 0:
             return tested, np.nan
+        if self.heaviest < LIGHT:
+            return tested, (q + 1) / (2 * self.heaviest)
         own = own @ _inverse_root(own.T @ (self.expected - self.unseen.T @ self.unseen) @ own)
         if self.starts is None and not self._is_small(q):  # only each row's length matters
             chunks = np.array_split(self.rows, 1 + len(self.rows) // CHUNK_ROWS)
@@ -186,11 +238,14 @@ def _between(ties: Floats) -> float:
     return float(every - np.vdot(own, own) - (np.trace(own, axis1=1, axis2=2) ** 2).sum())
 
 
-def _rotated(columns: Floats, residuals: Floats, clusters: Ints) -> tuple[Floats, Floats, Ints]:
-    """Each cluster as at most K orthogonal rows, with their residuals; and where each starts."""
+def _rotated(
+    columns: Floats, residuals: Floats, clusters: Ints
+) -> tuple[Floats, Floats, Ints, Ints]:
+    """Each cluster as at most K orthogonal rows: those, their residuals, where each cluster starts,
+    and each row's cluster."""
     sizes, k = np.bincount(clusters), columns.shape[1]
     order, ends = np.argsort(clusters, kind="stable"), np.cumsum(sizes)
-    rows, errors, widths = [], [], []
+    rows, errors, owners = [], [], []
     for size in np.unique(sizes[sizes > 0]).tolist():  # clusters of one size make one stack
         members = order[ends[sizes == size, None] - 1 - np.arange(size)]
         q, e = columns[members], residuals[members, None]
@@ -203,5 +258,7 @@ def _rotated(columns: Floats, residuals: Floats, clusters: Ints) -> tuple[Floats
             q, e = lengths * turn.mT, reciprocal(lengths) * (turn.mT @ (q.mT @ e))
         rows.append(q.reshape(-1, k))
         errors.append(e.ravel())
-        widths += [min(size, k)] * len(members)
-    return np.concatenate(rows), np.concatenate(errors), np.cumsum([0, *widths[:-1]])
+        owners.append(np.flatnonzero(sizes == size).repeat(min(size, k)))
+    owner = np.concatenate(owners)
+    starts = np.flatnonzero(np.diff(owner, prepend=-1))
+    return np.concatenate(rows), np.concatenate(errors), starts, owner

@@ -8,12 +8,18 @@ import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.inference.basis import Basis, coordinates, in_basis, to_slopes
-from collinear_utils.inference.covariance import Classical, Covariance, Widened, serial_covariance
+from collinear_utils.inference.covariance import (
+    Classical,
+    Covariance,
+    Floored,
+    Widened,
+    serial_covariance,
+)
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.gls import Whitened
 from collinear_utils.inference.jackknife import NEGLIGIBLE, Jackknife, Margins
-from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.inference.linearised import Linearised
+from collinear_utils.linalg.basis import Basis, coordinates, in_basis, to_slopes
 from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, reciprocal
 from collinear_utils.linalg.inflation import identified_columns
 from collinear_utils.sample import Sample
@@ -31,7 +37,7 @@ class FTest:
 
     @classmethod
     def of(cls, f: float, df: int, residual_df: float) -> Self:
-        return cls(float(f), df, residual_df, float(fdtrc(df, residual_df, f)))
+        return cls(float(f), df, residual_df, float(fdtrc(df, np.minimum(residual_df, 1e12), f)))
 
 
 def margin(se: Floats, df: Floats | float) -> Floats:
@@ -45,9 +51,18 @@ def t_table(estimate: Floats, margins: Margins) -> dict[str, Floats]:
         "estimate": estimate,
         "se": se,
         "t": varying / se,
-        "p_value": 2 * stdtr(df, -np.abs(varying / spread)),
+        "p_value": 2 * stdtr(np.minimum(df, 1e12), -np.abs(varying / spread)),
         "low": estimate - margin(spread, df),
         "high": estimate + margin(spread, df),
+    }
+
+
+def _opened(table: dict[str, Floats], runaway: Floats) -> dict[str, Floats]:
+    """The data set no limit on the side to which a separating fit runs off."""
+    known = ~np.isnan(table["low"])
+    return table | {
+        "low": np.where(known & (runaway < 0), -np.inf, table["low"]),
+        "high": np.where(known & (runaway > 0), np.inf, table["high"]),
     }
 
 
@@ -55,18 +70,27 @@ def t_table(estimate: Floats, margins: Margins) -> dict[str, Floats]:
 class LeastSquares:
     """An ordinary or a generalised fit. Every standard error and test comes from `covariance`."""
 
-    sample: Sample
-    problem: Decomposition
+    model: Linearised
     dependence: Dependence
     robust: bool
     generalised: bool = False
 
+    @property
+    def sample(self) -> Sample:
+        return self.model.sample
+
+    @property
+    def problem(self) -> Decomposition:
+        return self.model.problem
+
     def subset(self, kept: Flags) -> Self:
-        sample = self.sample.subset(kept)
-        problem = Blocks.of(sample).decompose()
-        return replace(
-            self, sample=sample, problem=problem, dependence=self.dependence.subset(kept)
-        )
+        """Refitted on these rows."""
+        model = Linearised.of(self.model.source.subset(kept), self.model.columns)
+        return replace(self, model=model, dependence=self.dependence.subset(kept))
+
+    def keeping(self, columns: Flags) -> Self:
+        """Refitted on these columns."""
+        return replace(self, model=self.model.keeping(columns))
 
     def as_generalised(self) -> Self:
         fit = replace(self, generalised=True)
@@ -77,11 +101,8 @@ class LeastSquares:
     @property
     def df(self) -> int:
         """Residual degrees of freedom. Copies of a row add none."""
-        return (
-            self.dependence.distinct_rows(len(self.sample.y))
-            - 1
-            - int(self.problem.spectrum.rank[0])
-        )
+        rows = self.dependence.distinct_rows(len(self.sample.y)) - self.sample.spent_df
+        return rows - 1 - int(self.problem.spectrum.rank[0])
 
     @cached_property
     def sigma(self) -> float:
@@ -91,11 +112,9 @@ class LeastSquares:
         rounding = np.abs(slopes) @ problem.noise[0] + ROUNDING * abs(problem.mean[0, -1])
         if self.df < 1:
             return np.nan
-        return (
-            0.0
-            if unexplained <= (rounding / 8) ** 2
-            else float(np.sqrt(problem.residual_variance[0]))
-        )
+        if unexplained <= (rounding / 8) ** 2 and not self.model.source.family.known_dispersion:
+            return 0.0
+        return float(np.sqrt(problem.residual_variance[0] * len(self.sample.y) / problem.rows[0]))
 
     @cached_property
     def basis(self) -> Basis:
@@ -128,12 +147,41 @@ class LeastSquares:
     def is_serial(self) -> bool:
         """Whether the generalised fit is the better one to explain with."""
         timeline = self.dependence.timeline
-        if timeline is None or self.whitened is None:
+        if timeline is None or self.whitened is None or not self.model.source.is_plain:
             return False
         return timeline.clusters is not None or timeline.is_serial(self.basis)
 
     @cached_property
     def covariance(self) -> Covariance:
+        source, n = self.model.source, len(self.sample.y)
+        if source.is_linear:
+            return self._linear_covariance()
+        columns, spread = self.basis.columns, 1 / np.sqrt(self.model.information * n)
+        if not self.robust:
+            return Classical(spread * np.eye(columns.shape[1]), np.inf)
+        if not self.sigma > 0:
+            return self._linear_covariance()
+        if not source.family.known_dispersion:  # Pearson's, which allows for overdispersion
+            spread = self.sigma / np.sqrt(n)
+        root = np.linalg.cholesky((columns.T * source.row_weights) @ columns).T
+        independent = self.dependence.units is None and self.dependence.timeline is None
+        suffices = source.family.known_dispersion and independent
+        return Floored(self._linear_covariance(), Classical(spread * root, np.inf), suffices)
+
+    def _absorbed(self, units: Ints | None) -> Floats | None:
+        """Each row's leverage on the fixed effects that deleting its unit would not remove."""
+        if not (factors := self.model.source.fixed):
+            return None
+        from collinear_utils.linalg.absorption import is_nested, own_share
+
+        crossing = [levels for levels in factors if units is None or not is_nested(levels, units)]
+        if not crossing:
+            return None
+        # An effect that is nested has already taken each unit's mean, and the intercept with it.
+        weights = self.sample.row_weights
+        return own_share(crossing, weights, with_intercept=len(crossing) < len(factors))
+
+    def _linear_covariance(self) -> Covariance:
         n, own, timeline = len(self.sample.y), self.whitened, self.dependence.timeline
         to_columns = np.eye(self._to_slopes.shape[1]) / np.sqrt(n)
         if own is None or timeline is None:
@@ -142,11 +190,15 @@ class LeastSquares:
             units = self.dependence.units
             if timeline is not None and timeline.clusters is None:
                 units = timeline.moments
-            return Jackknife.of(self.basis.columns, self.basis.residuals, units, to_columns)
+            basis = self.basis
+            return Jackknife.of(
+                basis.columns, basis.residuals, units, to_columns, self._absorbed(units)
+            )
         if not self.robust:
             df = n - len(own.shift)
             return Classical(np.linalg.norm(own.residuals) / np.sqrt(df) * own.transform, df)
-        known = serial_covariance(own, self.basis.roots, timeline)
+        units = timeline.stretches if timeline.clusters is None else timeline.clusters
+        known = serial_covariance(own, self.basis.roots, timeline, self._absorbed(units))
         return known if self.generalised else Widened(known, own.shift[: len(to_columns)])
 
     @cached_property
@@ -195,7 +247,9 @@ class LeastSquares:
         return Margins(*values)
 
     def slope_table(self) -> dict[str, Floats]:
-        return t_table(self.slopes * self.problem.inverse_scale[0], self.slope_margins)
+        table = t_table(self.slopes * self.problem.inverse_scale[0], self.slope_margins)
+        separation = self.model.separation
+        return table if separation is None else _opened(table, separation.coef)
 
     def slope(self, column: int) -> dict[str, float]:
         units = self.problem.inverse_scale[0]
@@ -216,9 +270,13 @@ class LeastSquares:
             if estimable and own.any()
             else Margins(*np.full((4, 1), np.nan))
         )
-        return {
-            key: value.item() for key, value in t_table(self.coordinates @ own, margins).items()
-        }
+        table = t_table(self.coordinates @ own, margins)
+        if (runs := self.model.separation) is not None:
+            scale, mean = self.problem.scale[0, :-1], self.problem.mean[0, :-1]
+            parts = np.append(runs.coef * (weights * scale + level * mean), level * runs.intercept)
+            size = np.abs(runs.coef * level * mean).sum() + np.abs(parts).sum()
+            table = _opened(table, parts.sum() * (abs(parts.sum()) > 1e-6 * size))
+        return {key: value.item() for key, value in table.items()}
 
     @property
     def _predictors(self) -> Floats:
@@ -254,7 +312,7 @@ class LeastSquares:
             estimates
             @ np.linalg.lstsq(self.covariance.matrix(contrasts, debiased=True), estimates)[0]
         )
-        return FTest.of(wald / count * residual_df / df, count, residual_df)
+        return FTest.of(wald / count * (residual_df / df if df < np.inf else 1), count, residual_df)
 
     def overall_test(self) -> FTest:
         return self.joint_test(np.arange(len(self.slopes)))

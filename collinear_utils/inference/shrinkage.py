@@ -4,7 +4,7 @@ import numpy as np
 
 from collinear_utils.arrays import Floats
 from collinear_utils.estimators.ridge import filter_weights
-from collinear_utils.inference.basis import in_basis
+from collinear_utils.linalg.basis import in_basis
 from collinear_utils.linalg.decomposition import Decomposition
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.inference.basis import Basis
+from collinear_utils.design.clock import usual_gap, whole_steps
+from collinear_utils.linalg.basis import Basis
 
 SERIAL_Z = 1.96
 HINT_Z = 0.5
@@ -36,10 +37,7 @@ class Timeline:
 
     @cached_property
     def steps(self) -> Ints:
-        """(n,) time in whole usual gaps, so that months are equal and a missing one counts."""
-        gaps = np.diff(np.unique(self.times))
-        whole = np.maximum(np.round(gaps / np.median(gaps)), 1).astype(np.int64)
-        return np.append(0, np.cumsum(whole))[self.moments]
+        return whole_steps(self.times, usual_gap(self.times))
 
     @cached_property
     def stretches(self) -> Ints:

@@ -5,7 +5,7 @@ merge into that of any training set and give any model's squared error, so later
 in n.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -28,6 +28,8 @@ class Blocks:
     masses: Floats  # (blocks,) and their total weight
     shift: Floats  # (p + 1,) subtracted from [X, y] first, so that offsets cost no digits
     terms: Terms
+    blur: Floats | float = 0.0
+    free_share: float = 1.0  # of the rows, once fixed effects have had their degrees of freedom
 
     @classmethod
     def read(
@@ -46,7 +48,8 @@ class Blocks:
         sizes = np.bincount(labels)
         starts = np.concatenate([[0], np.cumsum(sizes if keep_rows else np.minimum(sizes, p + 2))])
         spread = slice(None, None, max(1, n // 1000))
-        shift = np.append(x[0, spread].mean(axis=0), y[0, spread].mean())
+        typical = np.average(y[0, spread], weights=None if weights is None else weights[spread])
+        shift = np.append(x[0, spread].mean(axis=0), typical)
         columns = np.empty((tables, p + 2, starts[-1]))
         roots = np.empty(0) if weights is None else np.sqrt(weights)
         householder.compress(
@@ -58,7 +61,10 @@ class Blocks:
     @classmethod
     def of(cls, sample: Sample, labels: Ints | None = None, *, keep_rows: bool = False) -> Self:
         x, y = sample.x[None], sample.y[None]
-        return cls.read(x, y, sample.terms, labels, weights=sample.weights, keep_rows=keep_rows)
+        blocks = cls.read(x, y, sample.terms, labels, weights=sample.weights, keep_rows=keep_rows)
+        if not sample.spent_df:
+            return blocks
+        return replace(blocks, blur=sample.blur, free_share=1 - sample.spent_df / len(sample.y))
 
     def decompose(self, counts: Ints | None = None) -> Decomposition:
         """One problem per table and set, table-major; set s has block g `counts[s, g]` times."""
@@ -71,9 +77,11 @@ class Blocks:
         else:  # with so few rows, the rows themselves are the smaller factor
             weights = np.sqrt(np.repeat(counts, np.diff(self.starts), axis=1))
             roots = self.columns[:, None] * weights[:, None, :]
-        rows = np.tile(counts @ self.sizes, tables)
+        rows = np.tile(np.rint(counts @ self.sizes * self.free_share).astype(np.int64), tables)
         roots = roots.reshape(len(rows), width, -1)
-        return Decomposition.from_roots(roots, rows, self.shift, self.terms, triangular=triangular)
+        return Decomposition.from_roots(
+            roots, rows, self.shift, self.terms, self.blur, triangular=triangular
+        )
 
     def squared_errors(self, counts: Ints, trained: Decomposition, paths: Floats) -> Floats:
         """(tables, sets, grid) error sums, over the blocks in `counts`, of each problem's path."""

@@ -9,7 +9,7 @@ Folds, bootstrap draws and simulation replicates are all just more problems in t
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -67,10 +67,18 @@ class Decomposition:
     scale: Floats  # (problems, p + 1): standard deviations of [X, y]
     shift: Floats  # (p + 1,)
     terms: Terms
+    blur: Floats | float = 0.0  # (p,) any error in the columns beyond that of storing them
 
     @classmethod
     def from_roots(
-        cls, roots: Floats, rows: Ints, shift: Floats, terms: Terms, *, triangular: bool
+        cls,
+        roots: Floats,
+        rows: Ints,
+        shift: Floats,
+        terms: Terms,
+        blur: Floats | float,
+        *,
+        triangular: bool,
     ) -> Self:
         """Standardise (problems, p + 2, m) factors of `[1, X, y] - shift`, overwriting them."""
         problems, width, m = roots.shape
@@ -78,7 +86,7 @@ class Decomposition:
         z, u = np.empty((problems, width - 2, m)), np.empty((problems, m))
         offset, scale = np.empty((2, problems, width - 1))
         _standardise(roots, shift, z, u, offset, scale)
-        return cls(z, u, rows, offset, scale, shift, terms)
+        return cls(z, u, rows, offset, scale, shift, terms, blur)
 
     def __len__(self) -> int:
         return len(self.z)
@@ -102,7 +110,7 @@ class Decomposition:
     @cached_property
     def noise(self) -> Floats:
         """(problems, p) the rounding error in each column of Z. A large offset leaves more."""
-        return ROUNDING * (1 + np.abs(self.mean[:, :-1]) * self.inverse_scale)
+        return ROUNDING + (ROUNDING * np.abs(self.mean[:, :-1]) + self.blur) * self.inverse_scale
 
     @cached_property
     def spectrum(self) -> Spectrum:
@@ -140,6 +148,10 @@ class Decomposition:
     def mean_squared_error(self, slopes: Floats) -> Floats:
         residual = self.u - np.einsum("bjm,bj->bm", self.z, slopes)
         return np.asarray((residual**2).sum(axis=1))
+
+    def subset(self, problems: Any) -> Self:
+        parts = ("z", "u", "rows", "offset", "scale")
+        return replace(self, **{name: getattr(self, name)[problems] for name in parts})
 
     def keeping(self, columns: Flags) -> Self:
         """The same problems with the other columns emptied; `columns` is (p,) or (problems, p)."""

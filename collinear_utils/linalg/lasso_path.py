@@ -75,6 +75,7 @@ def _one_path(
     weight: Floats,
     l1: Floats,
     l2: Floats,
+    start: Floats,
     out: Floats,
     active: Ints,
     matrices: Floats,
@@ -88,6 +89,12 @@ def _one_path(
         sign[j] = 0.0
     size, ridge, t, length = 0, 0.0, 0, sqrt(dot(u, u, m))
     slack = 2 * EPSILON * length
+    for j in range(len(start)):
+        if start[j] != 0 and size < len(lower):
+            active[size], b[size], sign[j] = j, start[j], 1.0 if start[j] > 0 else -1.0
+            for slot in range(size + 1):
+                gram[size, slot] = dot(z[active[slot]], z[j], m)
+            size, ridge = size + 1, -1.0  # no such ridge, so the factor gets built
     _gradient(z, u, active, b, size, residual, gradient)
     while t < len(l1) and l1[t] + l2[t] > 0:
         if l2[t] != ridge:
@@ -147,32 +154,35 @@ def _one_path(
             size, changes = size - 1, changes + 1
         for slot in range(size):
             out[active[slot], t] = b[slot]
-        start = l1[t]
+        solved_at = l1[t]
         t += 1
-        if ridge > 0 or (changes > 0 and p > 16):
+        if t == len(l1) or ridge > 0 or (changes > 0 and p > 16):
             continue
         for slot in range(size):
             pull[slot] = weight[active[slot]] * sign[active[slot]]
         cholesky.solve(lower, size, pull, move)
         _gradient(z, zeros, active, move, size, residual, drift)
-        knot = _next_knot(start, weight, gradient, drift, sign, slack)
+        knot = _next_knot(solved_at, weight, gradient, drift, sign, slack)
         for slot in range(size):
             if move[slot] * sign[active[slot]] < 0:
-                knot = max(knot, start + b[slot] / move[slot])
+                knot = max(knot, solved_at + b[slot] / move[slot])
         first = t
-        while t < len(l1) and l1[t] > max(knot, 1e-4 * start) and l2[t] == 0:
+        while t < len(l1) and l1[t] > max(knot, 1e-4 * solved_at) and l2[t] == 0:
             t += 1
         for slot in range(size):
             row = out[active[slot]]
             for filled in range(first, t):
-                row[filled] = b[slot] + (start - l1[filled]) * move[slot]
+                row[filled] = b[slot] + (solved_at - l1[filled]) * move[slot]
     return True
 
 
 @kernel
-def lasso_paths(z: Floats, u: Floats, weight: Floats, l1: Floats, l2: Floats, out: Floats) -> bool:
+def lasso_paths(
+    z: Floats, u: Floats, weight: Floats, l1: Floats, l2: Floats, start: Floats, out: Floats
+) -> bool:
     """Fill the zeroed `out` (problems, p, grid), for falling `l1`. False if a path stalled.
 
+    `start` (problems, p) are slopes to begin from, or (problems, 0) to begin from none.
     Points with no penalty at all are left alone: least squares needs QR.
     """
     problems, p, m = z.shape
@@ -183,6 +193,8 @@ def lasso_paths(z: Floats, u: Floats, weight: Floats, l1: Floats, l2: Floats, ou
     matrices = np.empty((2, capacity, capacity))
     work = np.zeros((10, max(p, m)))
     for i in range(problems):
-        if not _one_path(z[i], u[i], weight[i], l1[i], l2[i], out[i], active, matrices, work):
+        if not _one_path(
+            z[i], u[i], weight[i], l1[i], l2[i], start[i], out[i], active, matrices, work
+        ):
             return False
     return True

@@ -15,9 +15,9 @@ from collinear_utils.estimators.elastic_net import ElasticNet
 from collinear_utils.estimators.lasso import Lasso
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.estimators.ridge import Ridge
-from collinear_utils.resampling.nested import HeldOut
+from collinear_utils.resampling.held_out import HeldOut
 
-# A proven gain is this share of the MSE, and this many corrected standard errors.
+# A proven gain is this share of the loss, and this many corrected standard errors.
 LEAST_GAIN = 0.05
 LEAST_Z = 1.5
 # These shrink smoothly, so they seldom fail badly, and the best of so few is seldom a fluke.
@@ -34,11 +34,11 @@ class Advice:
     # The baseline stays for "tie" or "baseline_best". Another method's gain is "unproven",
     # "likely" or "clear", or there is no contest: "baseline_unusable".
     reason: str
-    change: float  # the relative change in MSE from the baseline: of `method`, or else of `best`
+    change: float  # the relative change in loss from the baseline: of `method`, or else of `best`
     change_se: float
     close: list[str]  # other methods within a standard error of the chosen one
     r_squared: float  # held out, of the chosen method against the mean alone
-    beats_mean: bool  # by a standard error, though 1% of its MSE is too little and 25% is enough
+    beats_mean: bool  # by a standard error, though 1% of its loss is too little and 25% is enough
     mae_ratio: float  # the same method's mean absolute error over that of the mean alone
 
 
@@ -56,10 +56,10 @@ class Contest:
         return usable if usable.any() else ~usable
 
     def _lowest(self, among: Flags) -> int:
-        return int(np.where(among, self.errors.mse[:-1], np.inf).argmin())
+        return int(np.where(among, self.errors.loss[:-1], np.inf).argmin())
 
     def _proven_over(self, rival: int, z: float = LEAST_Z) -> Flags:
-        gain = self.errors.mse[rival] - self.errors.mse[:-1]
+        gain = self.errors.loss[rival] - self.errors.loss[:-1]
         enough = (
             LEAST_GAIN * self.errors.reference(rival),
             z * self.errors.difference_se(rival)[:-1],
@@ -79,7 +79,7 @@ class Contest:
         if (ahead := self._proven_over(chosen) & usable).any():
             chosen = self._lowest(ahead)
         is_ols = isinstance(list(self.methods.values())[baseline], Ols) and usable[baseline]
-        ties = errors.mse[baseline] - errors.mse[chosen] < TIE * errors.reference(baseline)
+        ties = errors.loss[baseline] - errors.loss[chosen] < TIE * errors.reference(baseline)
         keep = is_ols and ties and errors.rows_per_column >= PLENTY_OF_ROWS
         return self._describe(baseline if keep else chosen)
 
@@ -96,27 +96,27 @@ class Contest:
 
     def _describe(self, chosen: int) -> Advice:
         errors, baseline, names = self.errors, self.baseline, list(self.methods)
-        mse, reference = errors.mse[:-1], errors.reference(baseline)
-        best = int(mse.argmin())
+        loss, reference = errors.loss[:-1], errors.reference(baseline)
+        best = int(loss.argmin())
         shown = best if chosen == baseline else chosen
-        near = np.abs(mse - mse[chosen]) <= np.maximum(
-            errors.difference_se(chosen)[:-1], 0.01 * mse[chosen]
+        near = np.abs(loss - loss[chosen]) <= np.maximum(
+            errors.difference_se(chosen)[:-1], 0.01 * loss[chosen]
         )
-        near &= mse <= (1 + 4 * LEAST_GAIN) * mse[chosen]  # an erratic method is not "as good"
-        skill = errors.mse[-1] - mse[chosen]
+        near &= loss <= (1 + 4 * LEAST_GAIN) * loss[chosen]  # an erratic method is not "as good"
+        skill = errors.loss[-1] - loss[chosen]
         return Advice(
             method=names[chosen],
             baseline=names[baseline],
             best=names[best],
             reason=self._reason(chosen),
-            change=float((mse[shown] - mse[baseline]) / reference),
+            change=float((loss[shown] - loss[baseline]) / reference),
             change_se=float(errors.difference_se(baseline)[shown] / reference),
             close=[names[i] for i in np.flatnonzero(near).tolist() if i not in (chosen, baseline)],
-            r_squared=float(skill / errors.mse[-1]),
+            r_squared=float(skill / errors.loss[-1]),
             beats_mean=bool(
                 skill
                 > np.clip(
-                    errors.difference_se(chosen)[-1], *np.multiply([0.01, 0.25], errors.mse[-1])
+                    errors.difference_se(chosen)[-1], *np.multiply([0.01, 0.25], errors.loss[-1])
                 )
             ),
             mae_ratio=float(errors.mae[chosen] / errors.mae[-1]),

@@ -1,15 +1,16 @@
 """Refits on resampled rows, with the tuning held fixed."""
 
+from functools import partial
+
 import numpy as np
 
 from collinear_utils.arrays import Flags, Floats
-from collinear_utils.design.build import Design
 from collinear_utils.estimators.base import Estimator, Grid
 from collinear_utils.estimators.ols import Ols
-from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
-from collinear_utils.resampling.splits import Validation, resample
-from collinear_utils.resampling.tuning import repeat_grid
+from collinear_utils.resampling.splits import Validation, leave_out, resample
+from collinear_utils.resampling.trainer import Trainer
+from collinear_utils.sample import Sample
 
 ROWS_RESAMPLED_SINGLY = 5_000
 BLOCKS_OF_A_LARGE_TABLE = 200
@@ -19,27 +20,28 @@ class Resampler:
     """Groups are drawn whole, and time-ordered rows in unbroken stretches. A large table is dealt
     into random blocks, which are as independent as its rows and far quicker to draw."""
 
-    def __init__(self, design: Design, validation: Validation, seed: int) -> None:
+    def __init__(self, sample: Sample, validation: Validation, seed: int) -> None:
         self._seed = seed
-        units = Validation(len(design.y), unit=validation.unit)
-        count = units.units if len(design.y) <= ROWS_RESAMPLED_SINGLY else BLOCKS_OF_A_LARGE_TABLE
+        units = Validation(len(sample.y), unit=validation.unit)
+        count = units.units if len(sample.y) <= ROWS_RESAMPLED_SINGLY else BLOCKS_OF_A_LARGE_TABLE
         if validation.forwards and units.unit is not None:
             labels = units.unit * min(count, round(units.units ** (2 / 3))) // units.units
         else:
             labels = units.deal(count, np.random.default_rng(seed))
-        self._blocks = Blocks.of(design, labels)
-        self.units = len(self._blocks.sizes)
+        self._training = Trainer(sample, labels).on(partial(leave_out, labels[:1]), exact=False)
+        self.units = len(self._training.blocks.sizes)
 
     def slopes(self, estimator: Estimator, chosen: Grid, draws: int) -> Floats:
         """(draws, p) slopes in the data's units; NaN where a draw cannot tell one."""
         counts = resample(self.units, draws, np.random.default_rng([self._seed, 1]))
-        size = self._blocks.batch_size()
-        batches, whole = [], self._blocks.decompose()
+        size = self._training.blocks.batch_size()
+        batches, whole = [], self._training.whole
         varies = ~_lost_levels(whole)
         known = ~_unidentified(estimator.restrict(whole) if isinstance(estimator, Ols) else whole)
         for start in range(0, draws, size):
-            problems = self._blocks.decompose(counts[start : start + size])
-            slopes = estimator.path(problems, repeat_grid(chosen, len(problems)))[..., 0]
+            slopes, problems = self._training.refits(
+                estimator, chosen, counts[start : start + size]
+            )
             lost = _lost_levels(problems)
             if isinstance(estimator, Ols):
                 lost |= _unidentified(estimator.restrict(problems)) & known

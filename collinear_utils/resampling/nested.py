@@ -1,7 +1,6 @@
 """Nested cross-validation: every method is tuned inside, and scored on, the same folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -12,52 +11,15 @@ from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
-from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.families import BINOMIAL
+from collinear_utils.resampling.held_out import HeldOut
 from collinear_utils.resampling.splits import Splits, Validation
-from collinear_utils.resampling.tuning import Training, scored_by_rows, tune
+from collinear_utils.resampling.trainer import Trainer, scored_by_rows
 
 CHUNK_ROWS = 4_096
+SUREST = 1e-15  # a classifier's probability of 0 would make its log loss infinite
 
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Errors by outer split. The last method is always the training mean alone."""
-
-    squared: Floats  # (splits, methods + 1) sums
-    absolute: Floats
-    test_rows: Floats  # (splits,) their total weight
-    train_rows: Floats
-    rows_per_column: float
-    interpolates: bool  # whether some training set had too few rows for least squares
-    by_row: Floats | None  # (test rows, methods + 1) squared errors, when there is only one split
-
-    @property
-    def mse(self) -> Floats:
-        return np.asarray(self.squared.sum(axis=0) / self.test_rows.sum())
-
-    @property
-    def mae(self) -> Floats:
-        return np.asarray(self.absolute.sum(axis=0) / self.test_rows.sum())
-
-    def reference(self, baseline: int) -> float:
-        """The MSE that changes are relative to. Ratios of rounding errors would mean nothing."""
-        return float(max(self.mse[baseline], 1e-20 * self.mse[-1]))
-
-    def difference_se(self, baseline: int) -> Floats:
-        """The standard error of each method's MSE less the baseline's.
-
-        Training sets overlap, so splits are not independent. Nadeau and Bengio's correction adds
-        the test-to-training ratio to the usual 1 / splits.
-        """
-        if self.by_row is not None:
-            errors, share = self.by_row, 0.0
-        else:
-            errors = self.squared / self.test_rows[:, None]
-            share = self.test_rows.mean() / self.train_rows.mean()
-        if len(errors) < 2:
-            return np.full(errors.shape[1], np.inf)
-        variance = (errors - errors[:, [baseline]]).var(axis=0, ddof=1)
-        return np.asarray(np.sqrt(variance * (1 / len(errors) + share)))
+Model = tuple[Floats, Floats, Floats]  # (p, methods) slopes, (p,) means, (methods,) levels at those
 
 
 def nested_errors(
@@ -67,64 +29,99 @@ def nested_errors(
     repeats: int,
     rng: np.random.Generator,
     distinct: Ints,
+    own_share: Floats | None = None,
 ) -> HeldOut:
-    """`methods` are this package's estimators, or scikit-learn's regressors. `distinct` are the
-    rows that are not copies of another."""
+    """`methods` are this package's estimators, or scikit-learn's. `distinct` are the rows that are
+    not copies of another. Where fixed effects have been taken out, `own_share` is each row's part
+    in its own: dividing by the rest gives its error had they come from the other rows alone."""
     own = [method if isinstance(method, Estimator) else None for method in methods]
     by_rows = any(each and scored_by_rows(each, design, validation) for each in own)
-    errors, weights, train_rows, interpolates = [], [], [], False
+    predictions, tested, train_rows, interpolates = [], [], [], False
     for _ in range(repeats if validation.is_random else 1):
         labels, splits = validation.draw(rng, nested=True)
-        blocks = Blocks.of(design, labels, keep_rows=by_rows)
-        models, sizes = [], np.bincount(labels[distinct], minlength=len(blocks.sizes))
-        for counts in splits.train:
-            training = Training(blocks, partial(validation.inner, counts), counts, by_rows=by_rows)
-            whole, none = training.whole, np.zeros(len(design.columns))
-            slopes = [tune(each, training).slopes[0] if each else none for each in (*own, None)]
-            models.append(((slopes * whole.inverse_scale).T, whole.mean[0]))
-            interpolates |= bool(sizes[counts > 0].sum() <= whole.spectrum.rank[0] + 1)
-        residuals = _residuals(design, labels, splits, models)
+        trainer = Trainer(design, labels, by_rows=by_rows)
+        sizes = np.bincount(labels[distinct], minlength=len(trainer.blocks.sizes))
+        models, ranks = zip(
+            *(_fitted(trainer, validation, own, c) for c in splits.train), strict=True
+        )
+        free = (splits.train > 0) @ sizes * trainer.blocks.free_share
+        interpolates |= bool((free <= np.array(ranks) + 1).any())
+        etas = _linear_predictors(design, labels, splits, models)
         for j in (j for j, each in enumerate(own) if each is None):
-            for held, train, test in zip(residuals, splits.train, splits.test, strict=True):
-                held[:, j] = _foreign_errors(methods[j], design, train[labels], test[labels] > 0)
-        errors += residuals
-        weights += [design.row_weights[test[labels] > 0] for test in splits.test]
-        train_rows += list(splits.train @ blocks.masses)
+            for held, train, test in zip(etas, splits.train, splits.test, strict=True):
+                held[:, j] = _foreign(methods[j], design, train[labels], test[labels] > 0)
+        predictions += etas
+        tested += [np.flatnonzero(test[labels]) for test in splits.test]
+        train_rows += list(splits.train @ trainer.blocks.masses)
+    weights = design.row_weights
+    if own_share is not None:
+        alone = own_share > 1 - 1e-9  # a level's only row cannot be predicted from the others
+        weights, stretch = weights * ~alone, 1 / np.where(alone, 1, 1 - own_share)
+        for rows, eta in zip(tested, predictions, strict=True):
+            eta += (eta - design.y[rows, None]) * (stretch[rows, None] - 1)
+    scored = [i for i, rows in enumerate(tested) if weights[rows].any()]
+    free_rows = min(len(distinct), design.effective_rows, design.informative_rows) - design.spent_df
     return HeldOut(
-        squared=np.array([w @ each**2 for w, each in zip(weights, errors, strict=True)]),
-        absolute=np.array([w @ np.abs(each) for w, each in zip(weights, errors, strict=True)]),
-        test_rows=np.array([w.sum() for w in weights]),
-        train_rows=np.array(train_rows),
-        rows_per_column=min(len(distinct), design.effective_rows) / len(design.columns),
+        design.family,
+        [(design.y[tested[i]], predictions[i], weights[tested[i]]) for i in scored],
+        train_rows=np.array(train_rows)[scored],
+        rows_per_column=free_rows / len(design.columns),
         interpolates=interpolates,
-        by_row=errors[0] ** 2 * (weights[0] / weights[0].mean())[:, None]
-        if len(errors) == 1
-        else None,
     )
 
 
-def _foreign_errors(regressor: Any, design: Design, counts: Ints, test: Flags) -> Floats:
+def _fitted(
+    trainer: Trainer, validation: Validation, methods: Sequence[Estimator | None], counts: Ints
+) -> tuple[Model, int]:
+    """Each method and then the fit with no slopes, on one training set; and that set's rank."""
+    training = trainer.on(partial(validation.inner, counts), counts, exact=False)
+    whole = training.whole
+    slopes, levels = np.zeros((len(methods) + 1, whole.z.shape[1])), np.empty(len(methods) + 1)
+    levels[:] = training.null_levels
+    for j, method in enumerate(methods):
+        if method is not None:
+            tuned = training.tune(method)
+            slopes[j], levels[j] = tuned.slopes[0], tuned.levels[0]
+    model = (slopes * whole.inverse_scale).T, whole.mean[0, :-1], levels
+    return model, int(whole.spectrum.rank[0])
+
+
+def _foreign(estimator: Any, design: Design, counts: Ints, test: Flags) -> Floats:
+    """A scikit-learn estimator's predictions, on the scale of the linear predictor."""
     from sklearn.base import clone
     from sklearn.utils.validation import has_fit_parameter
 
+    name = type(estimator).__name__
+    if design.spent_df or design.offset is not None:
+        raise InputError(f"{name} takes neither fixed effects nor an exposure.")
+    if design.family == BINOMIAL and not hasattr(estimator, "predict_proba"):
+        raise InputError(
+            f"{name} gives no probabilities, which a response with two values needs. Give a "
+            "classifier, or family='gaussian'."
+        )
     x = pd.DataFrame(design.x, columns=list(design.columns), copy=False)
     train = np.repeat(np.arange(len(counts)), counts)
     weights = {} if design.weights is None else {"sample_weight": design.weights[train]}
-    if weights and not has_fit_parameter(regressor, "sample_weight"):
-        raise InputError(f"{type(regressor).__name__} takes no sample_weight, so no weights.")
-    fitted = clone(regressor).fit(x.iloc[train], design.y[train], **weights)
-    return np.asarray(design.y[test] - np.ravel(fitted.predict(x[test])))
+    if weights and not has_fit_parameter(estimator, "sample_weight"):
+        raise InputError(f"{name} takes no sample_weight, so no weights.")
+    fitted = clone(estimator).fit(x.iloc[train], design.y[train], **weights)
+    if design.family == BINOMIAL:
+        chance = np.clip(fitted.predict_proba(x[test])[:, -1], SUREST, 1 - SUREST)
+        return np.asarray(np.log(chance / (1 - chance)))
+    values = np.ravel(fitted.predict(x[test]))
+    return np.asarray(values if design.is_linear else np.log(np.maximum(values, SUREST)))
 
 
-def _residuals(
-    design: Design, labels: Ints, splits: Splits, models: Sequence[tuple[Floats, Floats]]
+def _linear_predictors(
+    design: Design, labels: Ints, splits: Splits, models: Sequence[Model]
 ) -> list[Floats]:
-    """Each split's (test rows, methods) errors, reading the table once in cache-sized chunks."""
+    """Each split's, (test rows, methods), reading the table once in cache-sized chunks."""
     pieces: list[list[Floats]] = [[] for _ in models]
+    offsets = design.row_offsets
     for start in range(0, len(labels), CHUNK_ROWS):
         chunk = slice(start, start + CHUNK_ROWS)
-        x, y = np.ascontiguousarray(design.x[chunk]), design.y[chunk]
-        for held, (coef, mean), own in zip(splits.test > 0, models, pieces, strict=True):
+        x, offset = np.ascontiguousarray(design.x[chunk]), offsets[chunk, None]
+        for held, (coef, mean, levels), own in zip(splits.test > 0, models, pieces, strict=True):
             rows = held[labels[chunk]]
-            own.append((y[rows] - mean[-1])[:, None] - (x[rows] - mean[:-1]) @ coef)
+            own.append((x[rows] - mean) @ coef + levels + offset[rows])
     return [np.concatenate(own) for own in pieces]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collinear_utils.arrays import Ints
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.errors import InputError, check_choice, check_count
 
 INNER_FOLDS = 10
@@ -55,6 +55,7 @@ class Validation:
     folds: int | str | Ints = 10  # a count, a scheme's name, or each row's fold from 0
     unit: Ints | None = None  # from 0, in time order if `forwards`
     forwards: bool = False  # later units are predicted from earlier ones
+    events: Floats | None = None  # (rows,) of a yes/no response, to be spread evenly over the folds
 
     def __post_init__(self) -> None:
         if isinstance(self.folds, str):
@@ -82,7 +83,11 @@ class Validation:
 
     def deal(self, blocks: int, rng: np.random.Generator) -> Ints:
         """(rows,) each row's block, at random but evenly."""
-        dealt = rng.permutation(self.units) % min(blocks, self.units)
+        dealt = rng.permutation(self.units)
+        if self.events is not None:
+            unit = np.arange(self.rows) if self.unit is None else self.unit
+            dealt[np.lexsort((dealt, np.bincount(unit, self.events)))] = np.arange(self.units)
+        dealt %= min(blocks, self.units)
         return dealt if self.unit is None else dealt[self.unit]
 
     def draw(self, rng: np.random.Generator, *, nested: bool = False) -> tuple[Ints, Splits]:
@@ -100,6 +105,9 @@ class Validation:
             blocks = min(units, 100)
             rank = self.unit if self.forwards and self.unit is not None else self.deal(units, rng)
             held = (np.arange(blocks) >= blocks - max(1, round(HOLDOUT_SHARE * blocks)))[None]
+            if self.events is not None and not self.forwards:  # ranks follow the events
+                held = (np.arange(blocks)[::-1] % round(1 / HOLDOUT_SHARE) == 0)[None]
+                return rank % blocks, Splits((~held).astype(np.int64), held.astype(np.int64))
             return rank * blocks // units, Splits((~held).astype(np.int64), held.astype(np.int64))
         count = _few_enough(units if folds == "loo" else min(int(folds), units))
         if self.forwards and self.unit is not None:
@@ -116,6 +124,8 @@ class Validation:
         if self.forwards:
             return walk_forward(counts, INNER_FOLDS)
         position = np.maximum(np.cumsum(counts > 0) - 1, 0)
+        if self.events is not None:  # neighbouring blocks were dealt the events
+            return leave_out(position % min(INNER_FOLDS, present), counts)
         return leave_out(position * min(INNER_FOLDS, present) // present, counts)
 
 

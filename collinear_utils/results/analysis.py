@@ -9,7 +9,7 @@ import pandas as pd
 
 from collinear_utils.design.spec import AnalysisSpec
 from collinear_utils.diagnostics.trust import GroupEffect
-from collinear_utils.display.parts import Displayable, Part, Picture, bullets
+from collinear_utils.display.parts import Displayable, Part, bullets
 from collinear_utils.options import completed, with_options
 from collinear_utils.results.comparison import Comparison
 from collinear_utils.results.diagnosis import Diagnosis
@@ -76,39 +76,42 @@ class Analysis(Displayable):
 
     def parts(self) -> Iterator[Part]:
         diagnosis, points = self.diagnosis, self.diagnosis.points
-        if diagnosis.response_is_continuous:
-            points = {
-                "Slopes": self.explanation.summary,
-                "What the data can tell": self.explanation.clearest_effect,
-                "To predict": self.comparison.verdict,
-                "Caution": self._review.cautions,
-            } | points
+        found = {}
+        if diagnosis.has_model:
+            found["Slopes"] = self.explanation.summary
+            found["What the data can tell"] = self.explanation.clearest_effect
+        if diagnosis.has_remedies:
+            found |= {"To predict": self.comparison.verdict, "Caution": self._review.cautions}
         yield diagnosis.headline
-        yield bullets(f"**{topic}.** {point}" for topic, point in points.items() if point)
-        yield from diagnosis.parts()
-        if diagnosis.response_is_continuous:
+        yield bullets(f"**{topic}.** {point}" for topic, point in (found | points).items() if point)
+        yield from diagnosis.usage_parts()
+        yield from diagnosis.tangle_parts()
+        if diagnosis.has_model:
             yield from self.explanation.parts()
-            yield self.comparison.captioned()
+        if diagnosis.has_remedies:
+            yield from self.comparison.evidence_parts(diagnosis)
             if diagnosis.is_collinear:
-                yield Picture(self.comparison.plot, "Changes, with one and two standard errors.")
                 yield from self._selection.parts()
-            yield from self._recovery.parts()
+            if self.spec["simulate"]:
+                yield from self._recovery.parts()
             yield from self._review.parts()
-            if not self._review.is_exact:
-                yield Picture(self.model.plot_residuals, "The model's residuals.")
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of results.json."""
         results = self.diagnosis.to_dict() | {"seed": self.spec["seed"]}
-        if self.diagnosis.response_is_continuous:
-            steps = self.explanation, self.comparison, self._selection, self._recovery, self._review
-            for step in steps:
+        if self.diagnosis.has_model:
+            results |= self.explanation.to_dict()
+        if self.diagnosis.has_remedies:
+            for step in (self.comparison, self._selection, self._review):
                 results |= step.to_dict()
+            results |= self._recovery.to_dict() if self.spec["simulate"] else {"recovery": []}
         return results
 
 
 @with_options
-def analyse(data: pd.DataFrame, target: Hashable, **options: Unpack[AnalysisSpec]) -> Analysis:
+def analyse(
+    data: pd.DataFrame, target: Hashable | None = None, **options: Unpack[AnalysisSpec]
+) -> Analysis:
     """Which predictors are tangled, which slopes can be trusted, and what to fit instead.
 
     Parameters
@@ -125,4 +128,5 @@ def analyse(data: pd.DataFrame, target: Hashable, **options: Unpack[AnalysisSpec
         `model`. It displays as a report, and `to_dict` gives results.json.
     """
     spec: AnalysisSpec = completed(AnalysisSpec, options)
+    spec["family"] = spec["family"] or "auto"
     return Analysis(Diagnosis(Regression.of(data, target, spec), spec["threshold"]), spec)

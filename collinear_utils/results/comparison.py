@@ -2,29 +2,32 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 import pandas as pd
 
+from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
 from collinear_utils.design.columns import find_columns
 from collinear_utils.design.spec import ComparisonSpec
 from collinear_utils.display import text
-from collinear_utils.display.parts import Displayable, Part
+from collinear_utils.display.parts import Displayable, Part, Picture
 from collinear_utils.display.readings import remedies
 from collinear_utils.display.readings.usage import usage_summary
+from collinear_utils.display.readings.words import Words
 from collinear_utils.display.results_json import strict_json
 from collinear_utils.display.table import Table
 from collinear_utils.errors import InputError, check_count
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.estimators.catalogue import Methods, by_label, label_of, make_estimator
+from collinear_utils.families import BINOMIAL, POISSON
 from collinear_utils.options import completed, with_options
 from collinear_utils.resampling.advice import Advice, Contest
 from collinear_utils.resampling.effort import Effort
 from collinear_utils.resampling.nested import nested_errors
-from collinear_utils.results.diagnosis import Diagnosis
+from collinear_utils.results.diagnosis import Diagnosis, regression_of
 from collinear_utils.results.evidence import Recovery
 from collinear_utils.results.fits import Fit
 from collinear_utils.results.regression import Regression
@@ -44,6 +47,7 @@ class Comparison(Displayable):
     regression: Regression
     methods: dict[str, Any]  # each label's arguments for `fit`, or its scikit-learn regressor
     estimators: dict[str, Estimator]  # of those that are this package's
+    left_out: list[str]  # those that do not cover the model's family
     _contest: Contest
 
     @classmethod
@@ -56,14 +60,18 @@ class Comparison(Displayable):
         *,
         with_ols: bool = False,
     ) -> Self:
-        design = regression.design
-        design.require_numeric_response()
-        repeats = Effort.for_shape(*design.x.shape).repeats if repeats is None else repeats
+        design = regression.trained
+        repeats = Effort.of(design).repeats if repeats is None else repeats
         check_count("repeats", repeats, 1)
         labelled = by_label(["ols"] if with_ols else methods) | by_label(methods)
         labelled |= by_label(["fused_lasso"]) if spec["ordered"] else {}
         labelled = _keeping(labelled, find_columns(spec["keep"], design.terms.names, "term"))
         own = {k: make_estimator(**v) for k, v in labelled.items() if isinstance(v, dict)}
+        left_out = [label for label, each in own.items() if not each.covers(design.family)]
+        if left_out and set(labelled) - {*left_out} <= {"ols"}:
+            own[left_out[0]].check_family(design.family)
+        for label in left_out:
+            del labelled[label], own[label]
         entrants = labelled | own
         errors = nested_errors(
             design,
@@ -72,10 +80,14 @@ class Comparison(Displayable):
             repeats,
             regression.generator(),
             regression.dependence.originals(len(design.y)),
+            regression.own_share,
         )
-        return cls(
-            regression, labelled, own, Contest(errors, entrants, baseline_of(list(entrants)))
-        )
+        contest = Contest(errors, entrants, baseline_of(list(entrants)))
+        return cls(regression, labelled, own, left_out, contest)
+
+    @property
+    def words(self) -> Words:
+        return Words.about(self.design)
 
     @property
     def design(self) -> Design:
@@ -105,17 +117,25 @@ class Comparison(Displayable):
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Held-out errors, and the relative change in MSE from the baseline with its paired SE."""
+        """Held-out errors, and the relative change in loss from the baseline with its paired SE.
+        The loss is the MSE, the log loss or the Poisson deviance."""
         errors, methods = self._contest.errors, list(self.methods)
-        baseline, mse = baseline_of(methods), errors.mse[:-1]
-        columns = {
-            "rmse": np.sqrt(mse),
-            "mse": mse,
-            "mae": errors.mae[:-1],
-            "change": (mse - mse[baseline]) / errors.reference(baseline),
-            "change_se": errors.difference_se(baseline)[:-1] / errors.reference(baseline),
+        baseline = baseline_of(methods)
+        columns = self._measures | {
+            "change": (errors.loss - errors.loss[baseline]) / errors.reference(baseline),
+            "change_se": errors.difference_se(baseline) / errors.reference(baseline),
         }
-        return pd.DataFrame(columns, pd.Index(methods, name="method"))
+        return pd.DataFrame(columns).iloc[:-1].set_axis(pd.Index(methods, name="method"))
+
+    @cached_property
+    def _measures(self) -> dict[str, Floats]:
+        """For each method, and last for the fit with no slopes."""
+        errors, family = self._contest.errors, self.design.family
+        if family == BINOMIAL:
+            return {"log_loss": errors.loss / 2, "auc": errors.auc, "brier": errors.mse}
+        if family == POISSON:
+            return {"deviance": errors.loss, "rmse": np.sqrt(errors.mse), "mae": errors.mae}
+        return {"rmse": np.sqrt(errors.mse), "mse": errors.mse, "mae": errors.mae}
 
     @property
     def mean_only_rmse(self) -> float:
@@ -123,14 +143,31 @@ class Comparison(Displayable):
         return float(np.sqrt(self._contest.errors.mse[-1]))
 
     @property
+    def _null_score(self) -> float:
+        return float(self._measures[self.words.column][-1])
+
+    def held_out(self, method: str) -> tuple[Floats, Floats, Floats]:
+        """The held-out responses, one method's predictions of them, and the rows' weights. With
+        fixed effects, the first two are both less the same amounts."""
+        y, means, weights = self._contest.errors.pooled()
+        return y, means[:, list(self.methods).index(method)], weights
+
+    def expected(self, method: str) -> tuple[float, float]:
+        """A method's held-out score, and the share of the loss with no slopes that it removes."""
+        loss = self._contest.errors.loss
+        skill = 1 - loss[list(self.methods).index(method)] / loss[-1]
+        return float(self.table[self.words.column][method]), float(skill)
+
+    @property
     def verdict(self) -> str:
         """The recommendation as a Markdown sentence."""
-        return remedies.recommendation(self.advice, self.table)
+        scores = self.table[self.words.column]
+        return remedies.recommendation(self.advice, scores, self._null_score, self.words)
 
     @property
     def proof(self) -> str:
         """Whether any method is proven better than the baseline, as a Markdown sentence."""
-        return remedies.proof(self._contest.proven(), self.table)
+        return remedies.proof(self._contest.proven(), self.table[self.words.column], self.words)
 
     def recovery(self, diagnosis: Diagnosis) -> Recovery:
         """A simulation on these predictors: which of the methods recovers invented slopes."""
@@ -148,57 +185,71 @@ class Comparison(Displayable):
     @property
     def scheme(self) -> str:
         """How the rows were split, in words."""
-        validation, splits = self.regression.validation, len(self._contest.errors.test_rows)
-        if validation.forwards:
-            return (
-                f"{text.count(splits, 'later stretch', 'later stretches')} of time, each "
-                "predicted from the past"
-            )
-        units = (
-            "copies of a row together"
-            if self.regression.spec["groups"] is None
-            else "clusters whole"
-        )
-        whole_groups = f", keeping {units}" if validation.unit is not None else ""
-        if isinstance(validation.folds, str):
-            names = {
-                "loo": "leave-one-out split",
-                "holdout": "hold-out split",
-                "bootstrap": "bootstrap split",
-            }
-            return text.count(splits, names[validation.folds]) + whole_groups
-        folds = (
-            validation.units
-            if np.ndim(validation.folds)
-            else min(int(validation.folds), validation.units)
-        )
-        repeated = f" repeated {splits // folds} times" if splits > folds else ""
-        return f"{folds} folds{repeated}{whole_groups}"
+        regression = self.regression
+        splits = len(self._contest.errors.test_rows)
+        return remedies.scheme(regression.validation, splits, regression.dependence)
 
     def captioned(self) -> Table:
+        words, design = self.words, self.design
         caption = (
             f"Held-out error over {self.scheme}, with all tuning and selection redone in each. "
-            f"The change is from {label_of(self.advice.baseline)}, ± one paired standard error. "
-            f"The mean alone has RMSE {text.number(self.mean_only_rmse)}."
+            f"The change is from {words.label_of(self.advice.baseline)}, ± one paired standard "
+            f"error. With {words.null} alone, the {words.score} is {text.number(self._null_score)}."
         )
-        if self.advice.reason == "baseline_unusable":
+        if design.fixed:
+            caption += (
+                " Each row is predicted with the fixed effects that its levels' other rows give."
+            )
+        if self.advice.reason == "baseline_unusable" and design.is_linear:
             caption += (
                 " With so few rows, OLS stands for the smallest slopes that fit them exactly."
             )
-        digits = dict.fromkeys(("rmse", "mae"), lambda value: text.number(value, 4))
-        table = self.table.drop(columns="mse")
-        return Table(table, caption, digits)
+        if self.left_out:
+            caption += (
+                " Left out, being for linear models only: "
+                f"{text.listing(map(label_of, self.left_out))}."
+            )
+        table = self.table.drop(columns="mse", errors="ignore").rename(index={"ols": words.label})
+        digits = dict.fromkeys(self._measures, partial(text.number, digits=4))
+        return Table(table, caption, digits, headings={"change": f"Change in {words.loss}"})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.methods import plot_changes
 
-        table = self.table.drop(self.advice.baseline)
-        label = f"Change in held-out MSE from {label_of(self.advice.baseline)} (lower is better)"
+        words, table = self.words, self.table.drop(self.advice.baseline)
+        table = table.rename(index={"ols": words.label})
+        baseline = words.label_of(self.advice.baseline)
+        label = f"Change in held-out {words.loss} from {baseline} (lower is better)"
         return plot_changes(table["change"], table["change_se"], label, ax)
+
+    def plot_calibration(self, ax: "Axes | None" = None) -> "Axes":
+        """What happened against what was predicted, held out, for the recommended method and the
+        baseline."""
+        from collinear_utils.display.plots.calibration import plot_calibration
+
+        methods = dict.fromkeys([self.recommended, self.advice.baseline])
+        held = {self.words.label_of(method): self.held_out(method) for method in methods}
+        what = "share of events" if self.design.family == BINOMIAL else "mean"
+        return plot_calibration(held, what, len(self.design.y), ax)
 
     def parts(self) -> Iterator[Part]:
         yield f"{self.verdict} {usage_summary(self.design)}"
         yield self.captioned()
+
+    def evidence_parts(self, diagnosis: Diagnosis) -> Iterator[Part]:
+        """The table, and the figures that tell something of this model."""
+        yield self.captioned()
+        if diagnosis.is_collinear and len(self.table) > 1:
+            yield Picture(
+                self.plot, "The same changes, with one (thick) and two (thin) standard errors."
+            )
+        if not self.design.is_linear:
+            yield Picture(
+                self.plot_calibration,
+                "Held-out rows, grouped by their predictions. Points near the diagonal mean that "
+                "the predictions can be taken at face value; bars are 95% intervals for "
+                "independent rows.",
+            )
 
 
 def _keeping(methods: dict[str, Any], terms: list[str]) -> dict[str, Any]:
@@ -217,8 +268,8 @@ def _keeping(methods: dict[str, Any], terms: list[str]) -> dict[str, Any]:
 
 @with_options
 def compare(
-    data: pd.DataFrame,
-    target: Hashable,
+    data: pd.DataFrame | Diagnosis,
+    target: Hashable | None = None,
     methods: Methods = ("ols", "ridge", "lasso", "pcr", "pls"),
     *,
     repeats: int | None = 1,
@@ -228,13 +279,16 @@ def compare(
 
     Parameters
     ----------
-    data : DataFrame
+    data : DataFrame or Diagnosis
+        A diagnosis brings its own response and model, and is not computed again.
     target : str
         The response column, or a formula such as "y ~ a + log(b)".
     methods : list or dict
         From "ols", "ridge", "lasso", "elastic_net", "adaptive_lasso", "fused_lasso", "pcr", "pls",
         "stepwise" and "drop_vif", and any scikit-learn regressor. A dict maps your own labels to
         those, or to options: {"ridge by GCV": {"method": "ridge", "rule": "gcv"}}.
+        For a logistic or Poisson model, "ols" is the plain fit, and PCR, PLS and the fused lasso
+        sit out.
     repeats : int or None, default 1
         How often to reshuffle the folds; None for up to five times, as the table's size allows.
     {options}
@@ -246,4 +300,4 @@ def compare(
         `proven` and `proof` for whether a gain is established.
     """
     spec: ComparisonSpec = completed(ComparisonSpec, options)
-    return Comparison.of(Regression.of(data, target, spec), methods, repeats, spec)
+    return Comparison.of(regression_of(data, target, options), methods, repeats, spec)

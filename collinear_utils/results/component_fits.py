@@ -12,11 +12,13 @@ from collinear_utils.design.build import Design
 from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part
 from collinear_utils.display.table import Table
+from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import ComponentEstimator
 from collinear_utils.estimators.pls import SharedPls
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.reading.frames import with_text_names
-from collinear_utils.resampling.tuning import Training, repeat_grid, tune
+from collinear_utils.resampling.training import Training
+from collinear_utils.resampling.tuning import repeat_grid
 from collinear_utils.results.fits import TunedFit
 from collinear_utils.results.regression import Regression
 
@@ -71,7 +73,11 @@ class MultiResponseFit(Displayable):
     def of(cls, regressions: Sequence[Regression], **options: Any) -> Self:
         designs = [regression.design for regression in regressions]
         for design in designs:
-            design.require_numeric_response()
+            design.require_model()
+            if not design.is_plain:
+                raise InputError(
+                    "PLS takes several responses only in a linear model without fixed effects."
+                )
         first, estimator = designs[0], SharedPls(responses=len(designs), **options)
         y = np.array([design.y for design in designs])
         mean = np.average(y, axis=1, weights=first.weights)
@@ -82,7 +88,7 @@ class MultiResponseFit(Displayable):
             x, (y - mean[:, None]) / scale[:, None], first.terms, labels, weights=first.weights
         )
         training = Training(blocks, lambda: splits)
-        tuned = tune(estimator, training)
+        tuned = training.tune(estimator)
         coef, intercept = training.whole.in_data_units(tuned.slopes)
         responses = pd.Index([design.response for design in designs], name="response")
         return cls(

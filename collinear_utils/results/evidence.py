@@ -31,9 +31,7 @@ class Selection(Displayable):
     @cached_property
     def _kept(self) -> pd.DataFrame:
         design = self.fit.design
-        draws = self.fit.bootstrap(
-            Effort.for_shape(*design.x.shape).draws, self.fit.regression.seed
-        )
+        draws = self.fit.bootstrap(Effort.of(design).draws, self.fit.regression.seed)
         kept = np.logical_or.reduceat(draws.fillna(0).to_numpy() != 0, design.terms.starts, axis=1)
         # A draw that lacks a factor's first level has no slopes for it, and so no say on it.
         told = np.logical_or.reduceat(draws.notna().to_numpy(), design.terms.starts, axis=1)
@@ -65,15 +63,16 @@ class Recovery(Displayable):
 
     @property
     def _replicates(self) -> int:
-        return Effort.for_shape(*self.comparison.design.x.shape).replicates
+        return Effort.of(self.comparison.design).replicates
 
     @cached_property
     def table(self) -> pd.DataFrame | None:
         """By truth and method. None if there is no collinearity to study, no remedy to set against
         OLS, no noise, or too much work."""
-        regression, design = self.comparison.regression, self.comparison.design
+        regression, design = self.comparison.regression, self.comparison.regression.working
         ols, estimators = regression.ols, self.comparison.estimators
         contest = "ols" in estimators and len(estimators) > 1
+        contest &= regression.design.is_plain
         if not (self.diagnosis.is_collinear and self._replicates and contest) or ols.sigma == 0:
             return None
         sigma = ols.sigma if ols.df >= 5 else self.comparison.table["rmse"].min()

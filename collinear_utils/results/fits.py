@@ -10,6 +10,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
+from collinear_utils.design.encoding import as_labels, effects_of_levels, log_exposure
 from collinear_utils.diagnostics.digits import digits_needed
 from collinear_utils.diagnostics.residuals import ResidualChecks, check_residuals
 from collinear_utils.display import text
@@ -17,14 +18,16 @@ from collinear_utils.display.equation import equation
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Displayable, Part
 from collinear_utils.display.readings.usage import usage_summary
+from collinear_utils.display.readings.words import Words, linear_predictor, ratios
 from collinear_utils.display.table import Table
 from collinear_utils.errors import check_count
 from collinear_utils.estimators.base import Estimator, Grid
-from collinear_utils.estimators.catalogue import label_of
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.reading.frames import with_text_names
 from collinear_utils.resampling.bootstrap import Resampler
-from collinear_utils.resampling.tuning import Curve, Training, Tuned, cross_validate
+from collinear_utils.resampling.trainer import training_of
+from collinear_utils.resampling.training import Training
+from collinear_utils.resampling.tuning import Curve, Tuned
 from collinear_utils.results.diagnosis import Diagnosis
 from collinear_utils.results.evidence import Selection
 from collinear_utils.results.regression import Regression
@@ -40,8 +43,25 @@ class Fit(Displayable):
     method: str
     regression: Regression
     estimator: Estimator
-    training: Training
-    tuned: Tuned
+
+    @cached_property
+    def training(self) -> Training:
+        regression = self.regression
+        return training_of(
+            regression.trained, self.estimator, regression.validation, regression.generator()
+        )
+
+    @cached_property
+    def tuned(self) -> Tuned:
+        return self.training.tune(self.estimator)
+
+    @property
+    def family(self) -> str:
+        return self.design.family.name
+
+    @property
+    def words(self) -> Words:
+        return Words.about(self.design)
 
     @property
     def design(self) -> Design:
@@ -49,7 +69,7 @@ class Fit(Displayable):
 
     @property
     def label(self) -> str:
-        return label_of(self.method)
+        return self.words.label_of(self.method)
 
     @property
     def problem(self) -> Decomposition:
@@ -60,13 +80,13 @@ class Fit(Displayable):
 
     @property
     def slopes(self) -> Floats:
-        """(p,) in the response's units per predictor SD."""
+        """(p,) in the linear predictor's units per predictor SD."""
         return self.tuned.slopes[0]
 
     @property
     def level(self) -> float:
-        """The fitted value at the predictors' means."""
-        return float(self.problem.mean[0, -1])
+        """The linear predictor at the predictors' means."""
+        return float(self.tuned.levels[0])
 
     @property
     def coef(self) -> pd.Series:
@@ -79,8 +99,27 @@ class Fit(Displayable):
 
     @property
     def standardised_coef(self) -> pd.Series:
-        """Response SDs per predictor SD."""
-        return self.by_column(self.slopes / self.problem.scale[0, -1], "standardised")
+        """Per predictor SD: response SDs, log odds or log rates."""
+        return self.by_column(self.slopes / self._unit, "standardised")
+
+    @property
+    def _unit(self) -> float:
+        return float(self.problem.scale[0, -1]) if self.design.is_linear else 1.0
+
+    @cached_property
+    def fixed_effects(self) -> dict[str, pd.Series]:
+        """What each level of an absorbed factor adds to the linear predictor."""
+        design, along, effects = self.design, np.append(-self.coef, 1), {}
+        for name, levels, own in zip(design.roles.absorb, design.fixed, self._effects, strict=True):
+            labels = as_labels(design.cells(name).iloc[np.unique(levels, return_index=True)[1]])
+            effects[name] = pd.Series(
+                own @ along, pd.Index(np.asarray(labels), name=name), name="effect"
+            )
+        return effects
+
+    @property
+    def _effects(self) -> list[Floats]:
+        return self.regression.model.effects if self.design.fixed else []
 
     @property
     def settings(self) -> dict[str, float]:
@@ -104,6 +143,8 @@ class Fit(Displayable):
 
     @property
     def training_mse(self) -> float:
+        if not self.design.is_linear:
+            return float(np.average(self.residuals**2, weights=self.design.weights))
         return float(self.problem.mean_squared_error(self.tuned.slopes)[0])
 
     @property
@@ -112,13 +153,20 @@ class Fit(Displayable):
 
     @property
     def r_squared(self) -> float:
-        """1 - SSE / SST on the rows fitted."""
-        return float(1 - self.training_mse / self.problem.scale[0, -1] ** 2)
+        """1 - SSE / SST on the rows fitted, within any fixed effects. For a logistic or Poisson
+        model, the share of the deviance that it explains."""
+        design, family = self.design, self.design.family
+        if design.is_linear:
+            return float(1 - self.training_mse / self.problem.scale[0, -1] ** 2)
+        weights, offsets = design.row_weights, design.row_offsets
+        null = family.level(design.y, offsets, weights) + offsets
+        left, whole = (weights @ family.deviance(design.y, eta) for eta in (self._eta, null))
+        return float(1 - left / whole)
 
     @property
     def adjusted_r_squared(self) -> float:
-        df = self.rows_used - 1 - self.rank
-        return 1 - (1 - self.r_squared) * (self.rows_used - 1) / df if df > 0 else np.nan
+        free = int(self.problem.rows[0]) - 1
+        return 1 - (1 - self.r_squared) * free / (free - self.rank) if free > self.rank else np.nan
 
     def _predict(self, x: Floats) -> Floats:
         mean, coef = self.problem.mean[0], self.coef.to_numpy()
@@ -128,15 +176,28 @@ class Fit(Displayable):
         )
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
-        """One value for each row, NaN where a predictor is missing."""
-        data = with_text_names(data)
-        values = self._predict(self.design.encoder.encode(data))
-        return pd.Series(values, data.index, name=self.design.response)
+        """One value for each row, NaN where a predictor is missing. For a logistic model it is the
+        event's probability, and for a Poisson one the mean count."""
+        data, design = with_text_names(data), self.design
+        eta = self._predict(design.encoder.encode(data))
+        if design.roles.exposure is not None:
+            eta += log_exposure(data, design.roles.exposure)
+        for name, effects in self.fixed_effects.items():
+            eta += effects_of_levels(data, name, effects)
+        return pd.Series(design.family.mean(eta), data.index, name=design.response)
+
+    @property
+    def _eta(self) -> Floats:
+        design = self.design
+        eta = self._predict(design.x) + design.row_offsets
+        for levels, effects in zip(design.fixed, self._effects, strict=True):
+            eta += (effects @ np.append(-self.coef, 1))[levels]
+        return eta
 
     @property
     def fitted(self) -> pd.Series:
         index = self.design.table.index[self.design.rows]
-        return pd.Series(self._predict(self.design.x), index, name="fitted")
+        return pd.Series(self.design.family.mean(self._eta), index, name="fitted")
 
     @property
     def residuals(self) -> pd.Series:
@@ -156,16 +217,24 @@ class Fit(Displayable):
         thousandth of their residuals."""
         weights, x = self.equation_terms()
         if digits is None:
-            tolerance = 1e-3 * max(np.sqrt(self.training_mse), 1e-3 * self.problem.scale[0, -1])
+            error = np.sqrt(self.training_mse) if self.design.is_linear else 1.0
+            tolerance = 1e-3 * max(error, 1e-3 * self._unit)
             digits = digits_needed(self.intercept, weights.to_numpy(), x, tolerance, 4)
-        return equation(self.design.response, self.intercept, weights.to_dict(), digits=digits)
+        line = equation(
+            linear_predictor(self.design), self.intercept, weights.to_dict(), digits=digits
+        )
+        return " + ".join([line, *(f"effect of {name}" for name in self.design.roles.absorb)])
+
+    @property
+    def _resampled(self) -> Design:
+        return self.regression.working if self.design.fixed else self.design
 
     def bootstrap(self, draws: int = 1000, seed: int = 0) -> pd.DataFrame:
         """Slopes refitted on resampled rows, a row per draw, with the tuning held fixed. A
         slope is NaN in a draw that cannot tell it, as when a rare level is absent."""
         check_count("draws", draws, 2)
         check_count("seed", seed, 0)
-        resampler = Resampler(self.design, self.regression.validation, seed)
+        resampler = Resampler(self._resampled, self.regression.validation, seed)
         slopes = resampler.slopes(self.estimator, self.tuned.chosen, draws)
         return pd.DataFrame(slopes, columns=self.coef.index)
 
@@ -176,11 +245,12 @@ class Fit(Displayable):
     @property
     def optimality(self) -> float | None:
         """For the lassos, the largest breach of the optimality conditions over the penalty."""
-        return self.estimator.violation(self.problem, self.tuned.slopes[0], self.tuned.chosen)
+        return self.training.violation(self.estimator, self.tuned) if self.tuned.chosen else None
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame({"estimate": self.coef, "standardised": self.standardised_coef})
+        table = pd.DataFrame({"estimate": self.coef, "standardised": self.standardised_coef})
+        return table if self.design.is_linear else table.assign(ratio=ratios(self.coef))
 
     def plot_residuals(self, axes: "list[Axes] | None" = None) -> "list[Axes]":
         from collinear_utils.display.plots.tables import plot_residuals
@@ -196,10 +266,15 @@ class Fit(Displayable):
 
     def parts(self) -> Iterator[Part]:
         settings = [f"{name} {value:.4g}" for name, value in self.settings.items()]
+        design = self.design
+        target = code(linear_predictor(design))
+        measure = (
+            "R²" if design.is_plain else "within R²" if design.is_linear else "deviance explained"
+        )
         yield (
-            f"**{self.label}** for {code(self.design.response)}"
+            f"**{self.label}** for {target}"
             + (f", with {text.listing(settings)}" if settings else "")
-            + f". Intercept {text.number(self.intercept, 4)}; R² on these rows "
+            + f". Intercept {text.number(self.intercept, 4)}; {measure} on these rows "
             f"{text.fixed(self.r_squared, 3)}. {usage_summary(self.design)}"
         )
         table, caption = self.table, self.caption()
@@ -224,11 +299,11 @@ class TunedFit(Fit):
             return self.tuned.grid
         free = {name: None for name in (self._setting, "variance") if hasattr(self.estimator, name)}
         options: dict[str, Any] = {"rule": "min", **free}
-        return replace(self.estimator, **options).grid(self.problem)
+        return self.training.grid(replace(self.estimator, **options))
 
     @cached_property
     def curve(self) -> Curve:
-        return self.tuned.curve or cross_validate(self.estimator, self.training, self.grid)
+        return self.tuned.curve or self.training.curve(self.estimator, self.grid)
 
     @property
     def grid_index(self) -> pd.Index:
@@ -240,15 +315,15 @@ class TunedFit(Fit):
     @cached_property
     def path(self) -> pd.DataFrame:
         """Standardised slopes, a row for each setting."""
-        slopes = self.estimator.path(self.problem, self.grid)[0] / self.problem.scale[0, -1]
+        slopes = self.training.path(self.estimator, self.grid)[0] / self._unit
         return pd.DataFrame(slopes.T, self.grid_index, self.coef.index)
 
     @cached_property
     def cv(self) -> pd.DataFrame:
         """Cross-validated error for each setting. Its minimum flatters; `compare` does not."""
-        curve = self.curve
+        curve, name = self.curve, "mse" if self.design.is_linear else "deviance"
         return pd.DataFrame(
-            {"mse": curve.mean[0], "mse_se": curve.standard_error[0]}, self.grid_index
+            {name: curve.mean[0], f"{name}_se": curve.standard_error[0]}, self.grid_index
         )
 
     def choice(self, rule: str) -> float:
@@ -263,8 +338,12 @@ class TunedFit(Fit):
         error, last = self.curve.mean[0], self.grid_index[-1]
         return bool(self.settings["penalty"] == last > 0 and error[-2] > 1.0001 * error[-1])
 
+    @property
+    def _cv_label(self) -> str:
+        return f"Cross-validated {'MSE' if self.design.is_linear else 'deviance'}"
+
     def readings(self) -> dict[str, pd.Series]:
-        return {"Cross-validated MSE": self.cv["mse"]}
+        return {self._cv_label: self.cv.iloc[:, 0]}
 
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.paths import plot_path
@@ -275,4 +354,6 @@ class TunedFit(Fit):
         from collinear_utils.display.plots.paths import plot_curve
 
         one_se = self.choice("one_se") if len(self.curve.sizes) > 1 else np.nan
-        return plot_curve(self.cv, self.choice("min"), one_se, ax)
+        ax = plot_curve(self.cv.set_axis(["mse", "mse_se"], axis=1), self.choice("min"), one_se, ax)
+        ax.set_ylabel(self._cv_label)
+        return ax

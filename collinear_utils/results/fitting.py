@@ -14,10 +14,10 @@ from collinear_utils.estimators.catalogue import make_estimator, option_names
 from collinear_utils.estimators.options import MethodOptions
 from collinear_utils.options import completed, with_options
 from collinear_utils.reading.frames import with_text_names
-from collinear_utils.resampling.tuning import Training, tune
 from collinear_utils.results.component_fits import ComponentFit, MultiResponseFit
+from collinear_utils.results.diagnosis import Diagnosis, regression_of
 from collinear_utils.results.fits import Fit, TunedFit
-from collinear_utils.results.linear_fits import GlsFit, OlsFit
+from collinear_utils.results.linear_fits import GlsFit, LikelihoodFit, OlsFit
 from collinear_utils.results.penalised_fits import ElasticNetFit, LassoFit, PenalisedFit
 from collinear_utils.results.regression import Regression
 from collinear_utils.results.ridge_fit import RidgeFit
@@ -32,6 +32,11 @@ _RESULTS: dict[str, type[Fit]] = {
     "fused_lasso": PenalisedFit,
     "pcr": ComponentFit,
     "pls": ComponentFit,
+}
+_OF_LIKELIHOODS: dict[str, type[Fit]] = {
+    "ols": LikelihoodFit,
+    "ridge": ElasticNetFit,
+    "lasso": ElasticNetFit,
 }
 
 
@@ -80,10 +85,12 @@ def fit(
 def fit(
     data: pd.DataFrame, target: list[Any], method: str, **options: Unpack[FitOptions]
 ) -> MultiResponseFit: ...
+@overload
+def fit(data: Diagnosis, *, method: str = "ols", **options: Unpack[FitOptions]) -> Fit: ...
 @partial(with_options, also=option_names)  # an estimator added to the catalogue has its own
 def fit(
-    data: pd.DataFrame,
-    target: Hashable | list[Any],
+    data: pd.DataFrame | Diagnosis,
+    target: Hashable | list[Any] | None = None,
     method: str = "ols",
     **options: Unpack[FitOptions],
 ) -> Fit | MultiResponseFit:
@@ -91,12 +98,14 @@ def fit(
 
     Parameters
     ----------
-    data : DataFrame
+    data : DataFrame or Diagnosis
+        A diagnosis brings its own response and model, and is not computed again.
     target : str or list of str
         The response column, or a formula such as "y ~ a + log(b)". PLS also takes several columns.
     method : str, default "ols"
         "ols", "gls" (for a series), "ridge", "lasso", "elastic_net", "adaptive_lasso",
-        "fused_lasso", "pcr", "pls", "stepwise" or "drop_vif".
+        "fused_lasso", "pcr", "pls", "stepwise" or "drop_vif". For a logistic or Poisson model,
+        "ols" is the plain fit by maximum likelihood.
     {options}
 
     Returns
@@ -109,7 +118,8 @@ def fit(
     spec = completed(ValidatedSpec, options)
     own = {name: value for name, value in options.items() if name not in spec}
     if not isinstance(target, list):
-        return fit_regression(Regression.of(data, target, spec), method, **own)
+        given = {name: value for name, value in options.items() if name in spec}
+        return fit_regression(regression_of(data, target, given), method, **own)
     if method != "pls" or not target:
         raise InputError("Only method='pls' takes a list of responses, which must not be empty.")
     make_estimator(method, **own)  # checks the options
@@ -117,17 +127,21 @@ def fit(
     names = data.columns.tolist()
     responses = find_columns(target, names)
     data[responses] = data[responses].where(data[responses].notna().all(axis=1))
+    spec["family"] = spec["family"] or "gaussian"
     spec["exclude"] = [*find_columns(spec["exclude"], names), *responses]
     return MultiResponseFit.of([Regression.of(data, name, spec) for name in responses], **own)
 
 
 def fit_regression(regression: Regression, method: str, **options: Any) -> Fit:
-    design = regression.design
-    estimator = make_estimator("ols" if method == "gls" else method, **options)
-    design.require_numeric_response()
+    design, estimator = (
+        regression.design,
+        make_estimator("ols" if method == "gls" else method, **options),
+    )
+    design.require_model()
     if method == "gls":
         regression.require_series()
-    validation = regression.validation
-    training = Training.of(design, estimator, validation, regression.generator())
-    result = _RESULTS.get(method, TunedFit if isinstance(estimator, TunedEstimator) else Fit)
-    return result(method, regression, estimator, training, tune(estimator, training))
+    kinds = _RESULTS if design.is_linear else _RESULTS | _OF_LIKELIHOODS
+    result = kinds.get(method, TunedFit if isinstance(estimator, TunedEstimator) else Fit)
+    fitted = result(method, regression, estimator)
+    _ = regression.validation, fitted.tuned  # so that bad input fails now
+    return fitted

@@ -1,4 +1,4 @@
-"""Fits whose slopes have intervals and tests: ordinary and generalised least squares."""
+"""Fits whose slopes have intervals and tests: least squares, and the plain likelihoods."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,17 +9,21 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.arrays import Floats
+from collinear_utils.design.clock import time_values
 from collinear_utils.design.columns import find_column
-from collinear_utils.design.times import time_values
 from collinear_utils.display import text
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part
 from collinear_utils.display.readings.errors import f_is, kind_of_errors
+from collinear_utils.display.readings.families import separation_reading
+from collinear_utils.display.readings.words import ratios
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.inference.anova import anova_table
 from collinear_utils.inference.least_squares import FTest, LeastSquares
+from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.reading.frames import with_text_names
+from collinear_utils.resampling.tuning import Tuned
 from collinear_utils.results.fits import Fit
 
 if TYPE_CHECKING:
@@ -35,16 +39,26 @@ class LeastSquaresFit(Fit):
     def inference(self) -> LeastSquares:
         if not self.estimator.drop:
             return self.regression.ols
-        return self.regression.least_squares(self.estimator.restrict(self.problem))
+        terms = self.design.terms
+        return self.regression.ols.keeping(~terms.mask(self.estimator.drop)[terms.of_column])
+
+    @property
+    def problem(self) -> Decomposition:
+        return self.inference.problem
+
+    @cached_property
+    def tuned(self) -> Tuned:
+        problem = self.problem
+        return Tuned(Ols().path(problem, {})[..., 0], problem.mean[:, -1], {}, {}, None)
+
+    @property
+    def _effects(self) -> list[Floats]:
+        return self.inference.model.effects
 
     @property
     def errors(self) -> str:
         """The kind of standard errors, in words."""
         return kind_of_errors(self.inference)
-
-    @property
-    def rank(self) -> int:
-        return int(self.inference.problem.spectrum.rank[0])
 
     @property
     def f_test(self) -> FTest:
@@ -67,6 +81,8 @@ class LeastSquaresFit(Fit):
         at_zero *= self.inference.problem.z[0].any(axis=1)
         times = self.inference.dependence.timeline
         start = 0.0 if times is None else -times.times.mean()
+        if self.design.fixed:  # each level has its own
+            return {}
         return {"(Intercept)": self.inference.contrast(at_zero, level=1, trend=start)}
 
     @property
@@ -75,15 +91,17 @@ class LeastSquaresFit(Fit):
         terms = self.design.terms
         slopes = pd.DataFrame(self.inference.slope_table(), self.coef.index)
         kept = slopes[~terms.mask(self.estimator.drop)[terms.of_column]]
-        return pd.concat([pd.DataFrame(self._other_rows()).T, kept]).rename_axis("term")
+        others = pd.DataFrame.from_dict(self._other_rows(), "index", float, kept.columns)
+        return pd.concat([others, kept]).rename_axis("term")
 
     def explain(self, diagnosis: "Diagnosis") -> "Explanation":
         """A verdict on each slope, and what the diagnosis' tangled groups can still tell."""
         from collinear_utils.results.explanation import Explanation
 
         ours, theirs = self.regression, diagnosis.regression
-        same = all(
-            ours.spec.get(k) == theirs.spec.get(k) for k in ("groups", "time", "weights", "errors")
+        same = ours.spec["errors"] == theirs.spec["errors"] and all(
+            getattr(ours.design, name) == getattr(theirs.design, name)
+            for name in ("roles", "family", "outcomes")
         )
         if not same or (ours.design.columns, self.rows_used) != (
             theirs.design.columns,
@@ -123,10 +141,48 @@ class OlsFit(LeastSquaresFit):
     def anova(self) -> pd.DataFrame:
         """The classical table, whatever `errors` is."""
         variance = self.problem.scale[0, -1] ** 2
-        return anova_table(self.rows_used, self.rank, variance, self.training_mse)
+        return anova_table(
+            self.rows_used, self.inference.sample.spent_df, self.rank, variance, self.training_mse
+        )
 
     def caption(self) -> str:
         return f"{super().caption()} Residual standard error {text.number(self.sigma, 4)}."
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LikelihoodFit(LeastSquaresFit):
+    """Logistic or Poisson, by maximum likelihood; or by Firth's, if that has no maximum."""
+
+    @property
+    def separating(self) -> list[str]:
+        """Columns that together fit some outcomes perfectly; empty if there is a maximum."""
+        separation = self.inference.model.separation
+        return [] if separation is None else [self.design.columns[j] for j in separation.columns]
+
+    @property
+    def dispersion(self) -> float:
+        """Pearson's: the counts' variance over that of Poisson counts."""
+        return self.inference.sigma**2 * self.inference.model.information
+
+    @property
+    def standardised_coef(self) -> pd.Series:
+        return self.by_column(self.coef * self.inference.model.plain_scale[:-1], "standardised")
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """As for OLS, and then the odds ratios or rate ratios with their limits."""
+        table = super().table
+        table[["ratio", "ratio_low", "ratio_high"]] = ratios(table[["estimate", "low", "high"]])
+        return table
+
+    def caption(self) -> str:
+        return f"Slopes of the {self.words.scale}, and {self.words.ratio}s. {super().caption()}"
+
+    def parts(self) -> Iterator[Part]:
+        yield from super().parts()
+        yield separation_reading(
+            self.inference.model.separation, self.design.columns, self.rows_used
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)

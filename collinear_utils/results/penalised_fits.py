@@ -23,13 +23,12 @@ class ElasticNetFit(PenalisedFit):
 
     @property
     def l1_ratio(self) -> float:
-        return self.settings.get("l1_ratio", 1.0)
+        return self.settings.get("l1_ratio", float(self.method != "ridge"))
 
     @property
     def penalty_units(self) -> dict[str, dict[str, float]]:
         """The arguments that give this fit in glmnet, scikit-learn, statsmodels and (ridge) SAS."""
-        deviation = float(self.problem.scale[0, -1])
-        return penalty_units(self.penalty, self.l1_ratio, self.rows_used, deviation)
+        return penalty_units(self.penalty, self.l1_ratio, self.rows_used, self._unit, self.family)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -3,24 +3,31 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from collinear_utils.arrays import Ints
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design, build_design
-from collinear_utils.design.columns import find_column
+from collinear_utils.design.clock import time_values
+from collinear_utils.design.left_out import ABSORBED
+from collinear_utils.design.response import may_be_counts
 from collinear_utils.design.spec import ERRORS, ValidatedSpec
-from collinear_utils.design.times import is_regular, possible_times, time_values
+from collinear_utils.design.times import is_regular, possible_times
 from collinear_utils.errors import InputError, check_choice, check_count
 from collinear_utils.inference.dependence import Dependence, find_copies
 from collinear_utils.inference.least_squares import LeastSquares
+from collinear_utils.inference.linearised import Linearised
 from collinear_utils.inference.timeline import Timeline
-from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.linalg.basis import residuals_of
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.options import completed
+from collinear_utils.resampling.counts import FEWEST_ROWS, CountTrial
+from collinear_utils.resampling.schemes import scheme_for
 from collinear_utils.resampling.splits import Validation
+
+FEWEST_CLUSTERS = 10  # levels of a fixed effect, for it to give the clusters unasked
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,27 +36,24 @@ class Regression:
     target: str  # as it was asked for
     spec: ValidatedSpec
     dependence: Dependence
-    time: str | None = None  # the column that orders the rows, whether it was named or found
+    groups: str | None = None  # the column that gives the clusters, whether named or absorbed
+    time: str | None = None  # the column that orders the rows, whether named or found
     loader: str = ""  # code that reads the table, if a file gave it
+    count_trial: CountTrial | None = None
 
     @classmethod
-    def of(cls, data: pd.DataFrame, target: Hashable, options: Mapping[str, Any]) -> Self:
-        spec: ValidatedSpec = completed(ValidatedSpec, options)
-        reserved = [name for name in (spec["groups"], spec["time"]) if name is not None]
-        if not all(name is None or np.isscalar(name) for name in [*reserved, spec["weights"]]):
-            raise InputError("groups, time and weights each take the name of a column.")
-        design = build_design(
-            data,
-            target,
-            predictors=spec["predictors"],
-            exclude=spec["exclude"],
-            categorical=spec["categorical"],
-            reserved=reserved,
-            weights=spec["weights"],
-        )
-        return cls.from_design(
-            design, str(target), spec, getattr(data, "attrs", {}).get("loader", "")
-        )
+    def of(cls, data: pd.DataFrame, target: Hashable | None, options: Mapping[str, Any]) -> Self:
+        loader = getattr(data, "attrs", {}).get("loader", "")
+        own = cls.from_design(build_design(data, target, options), str(target), options, loader)
+        if options.get("family") != "auto" or not own._may_be_counts:
+            return own
+        design, model = own.design, own.model
+        errors = residuals_of(model.sample, model.problem) / np.sqrt(design.row_weights)
+        originals = own.dependence.originals(len(design.y))
+        trial = CountTrial.of(design, design.y - errors, own.validation, own.seed, originals)
+        if trial.favours_poisson:
+            own = cls.of(data, target, {**options, "family": "poisson"})
+        return own._with(count_trial=trial)
 
     @classmethod
     def from_design(
@@ -58,34 +62,67 @@ class Regression:
         spec: ValidatedSpec = completed(ValidatedSpec, options)
         check_choice("kind of errors", spec["errors"], ERRORS)
         check_count("seed", spec["seed"], 0)
-        clusters = timeline = time = None
-        if spec["groups"] is not None:
-            clusters = pd.factorize(_cells(design, spec["groups"]), sort=True)[0].astype(np.int64)
-        if spec["time"] is not None:
-            cells = _cells(design, spec["time"])
-            if cells.name == design.response:
-                raise InputError(f"{cells.name!r} is the response, so it cannot also be the time.")
-            time, timeline = str(cells.name), Timeline(time_values(cells), clusters)
+        roles, robust = design.roles, spec["errors"] == "robust"
+        groups, clusters, timeline = roles.groups, None, None
+        if groups is not None:
+            clusters = pd.factorize(design.cells(groups), sort=True)[0].astype(np.int64)
+        elif units := [i for i, name in enumerate(roles.absorb) if name != roles.time]:
+            largest = max(units, key=lambda i: design.fixed[i].max())
+            if design.fixed[largest].max() + 1 >= FEWEST_CLUSTERS or roles.time is not None:
+                groups, clusters = roles.absorb[largest], design.fixed[largest]
+        if roles.time is not None:
+            if roles.time == design.response:
+                raise InputError(f"{roles.time!r} is the response, so it cannot also be the time.")
+            timeline = Timeline(time_values(design.cells(roles.time)), clusters)
         if (clusters is not None and not clusters.any()) or (
             timeline and not timeline.moments.any()
         ):
             raise InputError("groups and time each need at least two different values.")
-        regression = cls(design, target, spec, Dependence(clusters, timeline), time, loader)
-        return regression._with_what_rows_show() if spec["errors"] == "robust" else regression
+        own = cls(design, target, spec, Dependence(clusters, timeline), groups, roles.time, loader)
+        own = own._without_absorbed() if design.fixed else own
+        return own._with_what_rows_show() if robust else own
+
+    def _with(self, **changes: Any) -> Self:
+        """The same rows and model, so that the costly parts are kept."""
+        changed = replace(self, **changes)
+        shared = ["model", "working", *["ols"] * ("dependence" not in changes)]
+        vars(changed).update({name: vars(self)[name] for name in shared if name in vars(self)})
+        return changed
+
+    def with_validation(self, options: Mapping[str, Any]) -> Self:
+        own = {name: options[name] for name in ("folds", "seed") if name in options}
+        check_count("seed", own.get("seed", 0), 0)
+        return self._with(spec=cast(ValidatedSpec, {**self.spec, **own}))
+
+    def _without_absorbed(self) -> Self:
+        scale = self.problem.scale[0]
+        if scale[-1] == 0 and self.design.response:
+            raise InputError(f"{self.design.response!r} does not vary within the fixed effects.")
+        if scale[:-1].all():
+            return self
+        return replace(self, design=self.design.without(scale[:-1] == 0, ABSORBED))
 
     def _with_what_rows_show(self) -> Self:
         """Notice repeated rows, and a series that nobody declared."""
         design, dependence = self.design, self.dependence
-        copies = find_copies(design.x, design.y, dependence.timeline)
-        found = replace(self, dependence=replace(dependence, copies=copies))
-        if dependence.clusters is not None or self.time or design.response_is_labels:
+        copies = None if design.fixed else find_copies(design.x, design.y, dependence.timeline)
+        found = self._with(dependence=replace(dependence, copies=copies))
+        if dependence.clusters is not None or self.time or not design.has_model:
             return found
         for name, times in possible_times(design):
             if len(np.unique(times)) == len(times) and found.ols.can_whiten:
                 timeline = Timeline(times).if_evident(found.ols.basis, regular=is_regular(times))
                 if timeline is not None:
-                    return replace(self, dependence=Dependence(timeline=timeline), time=name)
+                    return found._with(dependence=Dependence(timeline=timeline), time=name)
         return found
+
+    @property
+    def _may_be_counts(self) -> bool:
+        design = self.design
+        numbers = design.has_model and design.is_linear and not design.outcomes
+        if not numbers or not may_be_counts(design.y):
+            return False
+        return self.distinct_rows >= FEWEST_ROWS * len(design.columns) and self.ols.sigma > 0
 
     @property
     def time_was_found(self) -> bool:
@@ -103,42 +140,68 @@ class Regression:
         return np.random.default_rng(self.seed)
 
     def require_series(self) -> None:
+        if not self.design.is_plain:
+            raise InputError(
+                "GLS fits only a linear model without fixed effects. The errors of the plain fit "
+                "allow for time all the same."
+            )
         if self.time is None:
             raise InputError("GLS needs the rows' order: name the column that holds it with time=.")
         if not self.ols.can_whiten:
             raise InputError("GLS needs residuals to study, and these rows leave too few.")
 
     @cached_property
-    def problem(self) -> Decomposition:
-        return Blocks.of(self.design).decompose()
+    def model(self) -> Linearised:
+        return Linearised.of(self.design)
 
-    def least_squares(self, problem: Decomposition) -> LeastSquares:
-        """For these rows' `problem`, which may have some columns emptied."""
-        self.design.require_numeric_response()
-        robust = self.spec["errors"] == "robust"
-        return LeastSquares(self.design, problem, self.dependence, robust)
+    @cached_property
+    def working(self) -> Design:
+        """The design of the least-squares problem that the model comes down to."""
+        design = self.design
+        return design if design.is_plain else replace(design, **vars(self.model.sample))
+
+    @property
+    def takes_remedies(self) -> bool:
+        """Counts with fixed effects have only their unpenalised fit."""
+        return self.design.has_model and (self.design.is_linear or not self.design.fixed)
+
+    @property
+    def trained(self) -> Design:
+        """What the estimators are given."""
+        self.design.require_model()
+        if not self.takes_remedies:
+            raise InputError(
+                "A Poisson model with fixed effects can be diagnosed and fitted, but not shrunk, "
+                "selected or cross-validated. Use the factor as a predictor, or family='gaussian'."
+            )
+        return self.working if self.design.fixed else self.design
+
+    @property
+    def own_share(self) -> Floats | None:
+        """Each row's part in its own fixed effects."""
+        if not self.design.fixed:
+            return None
+        from collinear_utils.linalg.absorption import own_share
+
+        return own_share(self.design.fixed, self.design.row_weights, with_intercept=True)
+
+    @property
+    def problem(self) -> Decomposition:
+        return self.model.problem
 
     @cached_property
     def ols(self) -> LeastSquares:
-        return self.least_squares(self.problem)
+        self.design.require_model()
+        return LeastSquares(self.model, self.dependence, self.spec["errors"] == "robust")
 
     @cached_property
     def validation(self) -> Validation:
-        """Folds that were asked for by name or by label stand, whatever the rows show."""
-        rows, folds, dependence = len(self.design.y), self.spec["folds"], self.dependence
-        labelled = np.ndim(folds) > 0
-        folds = _fold_numbers(folds, self.design) if labelled else folds
-        shuffled = labelled or folds in ("loo", "bootstrap")
-        timeline = dependence.timeline
-        two_waves = timeline and timeline.clusters is not None and timeline.moments.max() < 2
-        if timeline is not None and not (self.time_was_found and shuffled) and not two_waves:
-            return Validation(rows, folds, timeline.moments, forwards=True)
-        few = self.distinct_rows < 3  # too few to tune on
-        return Validation(rows, folds, dependence.clusters if labelled or few else dependence.units)
-
-
-def _cells(design: Design, column: Hashable) -> pd.Series:
-    return design.table[find_column(column, design.table.columns.tolist())].iloc[design.rows]
+        folds, dependence = self.spec["folds"], self.dependence
+        if np.ndim(folds) > 0:
+            folds = _fold_numbers(folds, self.design)
+            if self.spec["groups"] is None:  # clusters that nobody named give way
+                dependence = replace(dependence, clusters=None)
+        return scheme_for(self.design, dependence, folds, found_time=self.time_was_found)
 
 
 def _fold_numbers(labels: Any, design: Design) -> Ints:

@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from collinear_utils.design.columns import find_columns
+from collinear_utils.diagnostics.residuals import bend_p_value
 from collinear_utils.display import text
 from collinear_utils.display.markup import code, code_block
-from collinear_utils.display.parts import Displayable, Part
+from collinear_utils.display.parts import Displayable, Part, Picture
 from collinear_utils.display.readings import model
 from collinear_utils.display.results_json import strict_json
 from collinear_utils.display.table import Table
 from collinear_utils.estimators.catalogue import options_given
+from collinear_utils.results.fits import Fit, TunedFit
 
 if TYPE_CHECKING:
     from collinear_utils.results.comparison import Comparison
-    from collinear_utils.results.fits import Fit
 
 LONGEST_EQUATION = 30
 FEW_VALUES = 10
@@ -24,7 +27,7 @@ FEW_VALUES = 10
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Review(Displayable):
-    fit: "Fit"
+    fit: Fit
     comparison: "Comparison"
 
     @property
@@ -33,7 +36,9 @@ class Review(Displayable):
 
     @cached_property
     def _problems(self) -> dict[str, str]:
-        series = self.fit.regression.time is not None and self.fit.regression.spec["groups"] is None
+        if not self.fit.design.is_linear:
+            return model.link_problems(bend_p_value(self.fit.regression.ols), self.fit.words)
+        series = self.fit.regression.time is not None and self.fit.regression.groups is None
         return (
             {}
             if self.is_exact
@@ -45,7 +50,10 @@ class Review(Displayable):
         """What a reader should know before using the model, in Markdown; empty if nothing."""
         y, response = self.fit.design.y, code(self.fit.design.response)
         cautions = []
-        if self.fit.regression.ols.sigma == 0 or self.comparison.advice.r_squared > 0.9999:
+        skill = self.comparison.advice.r_squared
+        if self.fit.regression.ols.sigma == 0 or skill > (
+            0.9999 if self.fit.design.is_linear else 0.98
+        ):
             cautions.append(
                 f"The predictors give {response} almost exactly; check that it is not calculated "
                 "from them."
@@ -54,7 +62,8 @@ class Review(Displayable):
             cautions.append(
                 f"The residuals show {text.listing(self._problems)}; see the last section."
             )
-        if (values := len(set(y[:10_000]))) <= FEW_VALUES <= len(y) / 3:
+        values = len(set(y[:10_000]))
+        if self.fit.design.is_linear and values <= FEW_VALUES <= len(y) / 3:
             cautions.append(
                 f"{response} takes only {values} values, so a linear model is an approximation."
             )
@@ -65,8 +74,8 @@ class Review(Displayable):
         same = [
             name for name, own in comparison.estimators.items() if repr(own) == repr(fit.estimator)
         ]
-        rmse = comparison.table["rmse"][same[0]] if same and fit.method != "gls" else None
-        yield model.expectation(fit.method, fit.settings, rmse, comparison.mean_only_rmse)
+        held_out = comparison.expected(same[0]) if same and fit.method != "gls" else None
+        yield model.expectation(fit.method, fit.settings, held_out, fit.words)
         if comparison.recommended not in comparison.estimators:
             other = code(comparison.recommended)
             yield f"The recommended method, {other}, has no slopes to show."
@@ -77,11 +86,23 @@ class Review(Displayable):
         caption = f"The 10 largest of {kept:,} slopes; results.json and model.coef have them all."
         yield Table(fit.coef.to_frame("estimate").join(fit.standardised_coef).loc[largest], caption)
 
+    def figure_parts(self) -> Iterator[Part]:
+        fit = self.fit
+        if isinstance(fit, TunedFit) and "penalty" in fit.settings:
+            yield Picture(
+                fit.plot_path,
+                "The slopes as the penalty grows. The dashed line marks the chosen one.",
+            )
+        if fit.design.is_linear and not self.is_exact:
+            yield Picture(
+                fit.plot_residuals, "Residuals against fitted values, and against normal quantiles."
+            )
+
     def check_parts(self) -> Iterator[Part]:
         """The residuals, the numerical soundness, and code that refits the model."""
         fit, spec, table = self.fit, self.fit.regression.spec, self.fit.design.table
         if not self.is_exact:
-            yield model.residual_reading(self._problems)
+            yield model.residual_reading(self._problems, linear=fit.design.is_linear)
         edge = getattr(fit, "at_grid_edge", None)
         yield model.soundness(fit.rank, len(fit.coef), fit.optimality, edge)
         columns = {
@@ -92,7 +113,9 @@ class Review(Displayable):
         given: dict[str, Any] = {
             k: find_columns(v, table.columns.tolist()) for k, v in columns.items()
         }
-        given |= {"groups": spec["groups"], "time": spec["time"], "weights": spec["weights"]}
+        given |= fit.design.roles.as_options() | {"event": spec["event"]}
+        unasked = "binomial" if len(np.unique(fit.design.y[:10_000])) == 2 else "gaussian"
+        given |= {"family": fit.family} if {fit.family, unasked} != {"gaussian"} else {}
         given |= {"errors": spec["errors"]} if spec["errors"] != "robust" else {}
         arguments = {name: value for name, value in given.items() if value not in (None, [])}
         tuning = ("rule", "variance", "target_vif")  # the settings replace them
@@ -107,6 +130,7 @@ class Review(Displayable):
 
     def parts(self) -> Iterator[Part]:
         yield from self.equation_parts()
+        yield from self.figure_parts()
         yield from self.check_parts()
 
     def to_dict(self) -> dict[str, Any]:

@@ -49,6 +49,7 @@ def ridge_rules(
         A row for each rule, with k, the effective degrees of freedom, the largest ridge VIF and
         R². A rule that cannot apply gets NaN.
     """
+    arguments["family"] = arguments.get("family") or "gaussian"
     rows = {"min": _rule_row(fit(data, target, "ridge", **arguments))}  # bad input fails here
     for rule in Ridge.rules[1:]:
         with suppress(InputError):
@@ -213,5 +214,6 @@ def ridge_by_vif(
     check_number("threshold", threshold, 1)
     if arguments.get("groups") is None and arguments.get("time") is None:
         arguments = completed(SasSpec, arguments)
+    arguments["family"] = arguments.get("family") or "gaussian"
     ridge = fit(data, target, "ridge", rule="vif", target_vif=target_vif, **arguments)
     return RidgeByVif(fit(data, target, "ols", **arguments), ridge, threshold, target_vif)

@@ -22,10 +22,6 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, repr=False, eq=False)
 class RidgeFit(ElasticNetFit):
     @property
-    def l1_ratio(self) -> float:
-        return 0.0
-
-    @property
     def effective_df(self) -> float:
         return float(shrinkage(self.problem, self.tuned.chosen["penalty"]).sum())
 
@@ -39,7 +35,7 @@ class RidgeFit(ElasticNetFit):
     @cached_property
     def _robust(self) -> LeastSquares | None:
         """Robust errors come from the residuals of OLS, where it leaves any."""
-        ols = self.regression.least_squares(self.problem)
+        ols = self.regression.ols
         return ols if ols.robust and ols.sigma > 0 else None
 
     @property
@@ -66,9 +62,8 @@ class RidgeFit(ElasticNetFit):
         """Sampling spread only. Ridge is biased, so these give no valid test or interval."""
         contrasts = ridge_contrasts(self.problem, self.penalty)
         if self._robust:
-            return self.by_column(
-                np.sqrt(self._robust.covariance.margins(contrasts).variance), "se"
-            )
+            margins = self._robust.covariance.margins(contrasts)
+            return self.by_column(np.sqrt(margins.variance), "se")
         spread = np.linalg.norm(contrasts, axis=0) / np.sqrt(self.rows_used)
         return self.by_column(self.sigma * spread, "se")
 
@@ -83,7 +78,11 @@ class RidgeFit(ElasticNetFit):
     def anova(self) -> pd.DataFrame:
         """From ridge's residuals. F only describes the fit, so it has no p-value."""
         return anova_table(
-            self.rows_used, self.rank, self.problem.scale[0, -1] ** 2, self.training_mse
+            self.rows_used,
+            self.regression.working.spent_df,
+            self.rank,
+            self.problem.scale[0, -1] ** 2,
+            self.training_mse,
         ).drop(columns="p_value")
 
     @cached_property

@@ -11,20 +11,29 @@ from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.readings.errors import f_is
 from collinear_utils.display.readings.tangles import MOST_GROUPS
+from collinear_utils.display.readings.words import Words, ratio, ratios, subject
 from collinear_utils.display.text import listing, number
 
 MOST_MOVES = 15
 
 
-def sentence(effect: GroupEffect, response: str) -> str:
+def sentence(effect: GroupEffect, design: Design) -> str:
     if np.isnan(effect.low):
         return ""
     unclear = "" if effect.low > 0 or effect.high < 0 else ", which includes no change"
+    where = (
+        f"Where {code(effect.anchor)} is 1 higher and the rest of its group moves with it as usual"
+    )
+    if design.is_linear:
+        return (
+            f"{where}, {subject(design)} is {number(abs(effect.estimate))} "
+            f"{'lower' if effect.estimate < 0 else 'higher'} (95% interval for the change "
+            f"{number(effect.low)} to {number(effect.high)}{unclear})."
+        )
+    estimate, low, high = map(ratio, ratios([effect.estimate, effect.low, effect.high]))
     return (
-        f"Where {code(effect.anchor)} is 1 higher and the rest of its group moves with it "
-        f"as usual, {code(response)} is {number(abs(effect.estimate))} "
-        f"{'lower' if effect.estimate < 0 else 'higher'} (95% interval for the change "
-        f"{number(effect.low)} to {number(effect.high)}{unclear})."
+        f"{where}, {subject(design)} {'are' if design.outcomes else 'is'} multiplied by {estimate} "
+        f"(95% interval {low} to {high}{unclear})."
     )
 
 
@@ -39,8 +48,10 @@ def _moves(effect: GroupEffect, design: Design) -> str:
     return f" Moving with it means {listing(moves, MOST_MOVES)}{rest}." * bool(moves)
 
 
-def _rows_needed(effect: GroupEffect, rows: int) -> str:
-    margin = f"±{PRECISION:g} standard deviations of the response per standard deviation"
+def _rows_needed(effect: GroupEffect, design: Design) -> str:
+    rows, scale = len(design.y), Words.about(design).scale
+    unit = f"in {scale}" if scale else "standard deviations of the response"
+    margin = f"±{PRECISION:g} {unit} per standard deviation"
     if np.isinf(effect.rows_needed):
         return "No number of rows like these would separate the slopes."
     if effect.rows_needed <= rows:
@@ -65,10 +76,10 @@ def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> 
             points.append(f"Given the other predictors, {finding}: {f_is(test)}.")
         else:
             points.append("There are too few independent rows to test all its slopes together.")
-        if words := sentence(effect, design.response):
+        if words := sentence(effect, design):
             points.append(words + _moves(effect, design))
         if not np.isnan(effect.rows_needed):
-            points.append(_rows_needed(effect, len(design.y)))
+            points.append(_rows_needed(effect, design))
         yield f"**Group {effect.group}**"
         yield bullets(points)
 
@@ -84,7 +95,7 @@ def advice_parts(
         )
         return
     if not effects:
-        yield f"**To explain:** use the {method} slopes and their intervals."
+        yield f"**To explain:** use the slopes of {method} and their intervals."
         return
     points = []
     for effect, kind in list(zip(effects, kinds, strict=True))[:MOST_GROUPS]:

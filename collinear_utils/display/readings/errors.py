@@ -28,6 +28,8 @@ def kind_of_errors(fit: LeastSquares) -> str:
 
 
 def f_is(test: FTest) -> str:
+    if test.residual_df == float("inf"):
+        return f"χ²({test.df}) = {number(test.f * test.df)}, {p_is(test.p_value)}"
     df = fixed(test.residual_df, int(test.residual_df % 1 != 0 and test.residual_df < 100))
     return f"F({test.df}, {df}) = {number(test.f)}, {p_is(test.p_value)}"
 

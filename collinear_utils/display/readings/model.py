@@ -8,7 +8,8 @@ import numpy as np
 from collinear_utils.diagnostics.residuals import ResidualChecks
 from collinear_utils.display.markup import code_block
 from collinear_utils.display.parts import bullets
-from collinear_utils.display.text import count, fixed, listing, method_name, number, p_is, percent
+from collinear_utils.display.readings.words import Words
+from collinear_utils.display.text import count, fixed, listing, number, p_is, percent
 
 CHECK_LEVEL = 0.01
 
@@ -38,30 +39,45 @@ def residual_problems(checks: ResidualChecks, *, series: bool) -> dict[str, str]
     return problems
 
 
-def residual_reading(problems: Mapping[str, str]) -> str:
-    return (
-        bullets(problems.values())
-        or "The residual checks find no marked curvature, unequal spread or outliers."
-    )
+def residual_reading(problems: Mapping[str, str], *, linear: bool) -> str:
+    sought = "curvature, unequal spread or outliers" if linear else "curvature"
+    return bullets(problems.values()) or f"The residual checks find no marked {sought}."
 
 
 def expectation(
-    method: str, settings: Mapping[str, float], rmse: float | None, mean_rmse: float
+    method: str, settings: Mapping[str, float], held_out: tuple[float, float] | None, words: Words
 ) -> str:
-    """`rmse` is the method's held-out error, if it was compared."""
+    """`held_out` is the method's score and the share of the loss it removes, if it was compared."""
     values = [
         f"{name} {number(value) if name == 'penalty' else f'{value:.3g}'}"
         for name, value in settings.items()
     ]
-    words = f"The model for prediction is {method_name(method)}"
-    words += f" with {listing(values)}." if values else "."
-    if rmse is not None:
-        words += (
-            f" Expect an RMSE of about {number(rmse)} on new rows like these (held-out R² "
-            f"{fixed(1 - (rmse / mean_rmse) ** 2, 2)})."
+    sentence = f"The model for prediction is {words.method(method)}"
+    sentence += f" with {listing(values)}." if values else "."
+    if held_out is not None:
+        score, skill = held_out
+        gain = (
+            f"held-out R² {fixed(skill, 2)}"
+            if words.null == "the mean"
+            else f"its {words.loss} is {percent(abs(skill))} {'below' if skill >= 0 else 'above'} that "
+            f"of {words.null} alone"
+        )
+        article = "an" if words.score == "RMSE" else "a"
+        sentence += (
+            f" Expect {article} {words.score} of about {number(score)} on new rows like these "
+            f"({gain})."
         )
     shrunk = method not in ("ols", "gls")
-    return words + " Its slopes are shrunk or selected, so they carry no p-values." * shrunk
+    return sentence + " Its slopes are shrunk or selected, so they carry no p-values." * shrunk
+
+
+def link_problems(bend_p: float, words: Words) -> dict[str, str]:
+    if not bend_p < CHECK_LEVEL:
+        return {}
+    return {
+        "curvature": f"The residuals curve around the fitted {words.scale} ({p_is(bend_p)}). "
+        "Try transforming a predictor, or adding a product."
+    }
 
 
 def soundness(rank: int, columns: int, optimality: float | None, at_edge: bool | None) -> str:

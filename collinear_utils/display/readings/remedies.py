@@ -2,48 +2,62 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from collinear_utils.diagnostics.thresholds import CLEAR_Z
 from collinear_utils.display.parts import Part
+from collinear_utils.display.readings.words import Words
 from collinear_utils.display.table import Table
 from collinear_utils.display.text import count, listing, method_name, number, percent
+from collinear_utils.inference.dependence import Dependence
 from collinear_utils.resampling.advice import LEAST_GAIN, Advice
+from collinear_utils.resampling.splits import Validation
 
 MOST_SELECTED = 15
 
 
-def recommendation(advice: Advice, table: pd.DataFrame) -> str:
-    """What to predict with, and apart from that, whether its gain is proven."""
+def recommendation(advice: Advice, scores: pd.Series, null: float, words: Words) -> str:
+    """What to predict with, and apart from that, whether its gain is proven. `scores` are the
+    methods' held-out losses as they are quoted, and `null` that of a fit with no slopes."""
     if not advice.beats_mean:
-        return _no_skill(advice, table["rmse"][advice.method])
+        return _no_skill(advice, scores[advice.method], null, words)
     if advice.reason != "unproven":
-        return proof(advice, table)
-    method, baseline = method_name(advice.method), method_name(advice.baseline)
-    rmse = " against ".join(number(table["rmse"][m]) for m in (advice.method, advice.baseline))
-    words = f"**Use {method}.** Its held-out MSE is {_size(advice)} "
-    words += f"{'below' if advice.change <= 0 else 'above'} that of {baseline} (RMSE {rmse})"
-    if advice.change < -LEAST_GAIN:
-        words += "; the gain is not proven."
-    else:
-        words += ", so no gain is proven."
+        return proof(advice, scores, words)
+    method, baseline = words.method(advice.method), words.method(advice.baseline)
+    sentence = (
+        f"**Use {method}.** Its held-out {words.loss} is {_size(advice)} "
+        f"{'below' if advice.change <= 0 else 'above'} that of {baseline} "
+        f"({_against(advice, scores, words)})"
+    )
+    sentence += (
+        "; the gain is not proven." if advice.change < -LEAST_GAIN else ", so no gain is proven."
+    )
     if advice.baseline == "ols":
-        words += " It is still the better bet, because OLS now and then errs badly on new rows."
-    return words + _also(advice)
+        sentence += (
+            " It is still the better bet, because an unpenalised fit now and then errs badly on "
+            "new rows."
+        )
+    return sentence + _also(advice, words)
 
 
-def _no_skill(advice: Advice, rmse: float) -> str:
-    mean = rmse / max(1 - advice.r_squared, 1e-300) ** 0.5
-    words = (
-        f"**No model clearly beats the mean.** If you need one, use {method_name(advice.method)}: "
-        f"its held-out RMSE is {number(rmse)}, against {number(mean)} for the mean alone."
+def _against(advice: Advice, scores: pd.Series, words: Words) -> str:
+    pair = " against ".join(number(scores[m]) for m in (advice.method, advice.baseline))
+    return pair if words.score == words.loss else f"{words.score} {pair}"
+
+
+def _no_skill(advice: Advice, score: float, null: float, words: Words) -> str:
+    sentence = (
+        f"**No model clearly beats {words.null}.** If you need one, use "
+        f"{words.method(advice.method)}: its held-out {words.score} is {number(score)}, against "
+        f"{number(null)} for {words.null} alone."
     )
     if advice.mae_ratio < 0.9:
-        words += (
+        sentence += (
             f" Its errors are {percent(1 - advice.mae_ratio)} smaller in absolute size, but a few "
-            "rows or folds decide the squared error."
+            f"rows or folds decide the {words.loss}."
         )
-    return words
+    return sentence
 
 
 def _size(advice: Advice) -> str:
@@ -51,47 +65,74 @@ def _size(advice: Advice) -> str:
     return f"{percent(abs(advice.change), decimals)} ± {percent(advice.change_se, decimals)}"
 
 
-def _also(advice: Advice) -> str:
+def _also(advice: Advice, words: Words) -> str:
     other = advice.method != advice.baseline and advice.close
-    return f" About as good: {listing(map(method_name, advice.close))}." if other else ""
+    return f" About as good: {listing(map(words.method, advice.close))}." if other else ""
 
 
-def proof(advice: Advice, table: pd.DataFrame) -> str:
-    method, baseline = method_name(advice.method), method_name(advice.baseline)
-    rmse, gain = number(table["rmse"][advice.method]), _size(advice)
-    if len(table) == 1:
-        return f"The held-out RMSE of {method} is {rmse}."
+def proof(advice: Advice, scores: pd.Series, words: Words) -> str:
+    method, baseline = words.method(advice.method), words.method(advice.baseline)
+    score, gain, quoted = number(scores[advice.method]), _size(advice), words.score
+    if len(scores) == 1:
+        return f"The held-out {quoted} of {method} is {score}."
     if advice.reason == "baseline_unusable":
-        words = f"**Use {method}** (held-out RMSE {rmse}). There are too few rows for {baseline}."
-    elif advice.method != advice.baseline:
-        doubt = (
-            "; the gain is likely, not certain"
-            if advice.reason == "likely"
-            else "; the gain is clear"
+        sentence = (
+            f"**Use {method}** (held-out {quoted} {score}). There are too few rows for {baseline}."
         )
-        words = (
-            f"**Use {method}.** Its held-out MSE is {gain} below that of {baseline} "
-            f"(RMSE {rmse} against {number(table['rmse'][advice.baseline])}){doubt}."
+    elif advice.method != advice.baseline:
+        doubt = "likely, not certain" if advice.reason == "likely" else "clear"
+        sentence = (
+            f"**Use {method}.** Its held-out {words.loss} is {gain} below that of {baseline} "
+            f"({_against(advice, scores, words)}); the gain is {doubt}."
         )
     elif advice.reason == "baseline_best":
-        words = (
-            f"**Keep {baseline}.** Every alternative predicts clearly worse (its RMSE is {rmse})."
+        sentence = (
+            f"**Keep {baseline}.** Every alternative predicts clearly worse (its {quoted} is "
+            f"{score})."
         )
     elif advice.change > -0.001:
-        words = (
+        sentence = (
             f"**Tie: keep {baseline}.** No alternative noticeably improves on its held-out "
-            f"RMSE of {rmse}."
+            f"{quoted} of {score}."
         )
     else:
-        words = (
-            f"**Tie: keep {baseline}** (held-out RMSE {rmse}). The best alternative, "
-            f"{method_name(advice.best)}, lowers the MSE by {gain}: too "
+        sentence = (
+            f"**Tie: keep {baseline}** (held-out {quoted} {score}). The best alternative, "
+            f"{words.method(advice.best)}, lowers the {words.loss} by {gain}: too "
             f"{'little' if -advice.change < LEAST_GAIN else 'uncertain'} to switch."
         )
-    words += _also(advice)
+    sentence += _also(advice, words)
     if advice.r_squared <= 0.01:
-        words += " Even so, it predicts no better than the mean alone."
-    return words
+        sentence += f" Even so, it predicts no better than {words.null} alone."
+    return sentence
+
+
+def scheme(validation: Validation, splits: int, dependence: Dependence) -> str:
+    if validation.forwards:
+        return (
+            f"{count(splits, 'later stretch', 'later stretches')} of time, each predicted from "
+            "the past"
+        )
+    if validation.unit is None:
+        units = " of single rows" * (
+            dependence.clusters is not None or dependence.timeline is not None
+        )
+    elif validation.unit is dependence.clusters:
+        units = ", keeping clusters whole"
+    else:
+        units = ", keeping copies of a row together"
+    if isinstance(validation.folds, str):
+        names = {"loo": "leave-one-out", "holdout": "hold-out", "bootstrap": "bootstrap"}
+        return count(splits, f"{names[validation.folds]} split") + units
+    labelled = isinstance(validation.folds, np.ndarray)
+    folds = validation.units if labelled else min(int(validation.folds), validation.units)
+    kind = "stratified folds" if validation.events is not None and not labelled else "folds"
+    repeated = f" repeated {splits // folds} times" * (splits >= 2 * folds)
+    return (
+        f"{folds} {kind}{units}{repeated}"
+        if validation.unit is None
+        else f"{folds} {kind}{repeated}{units}"
+    )
 
 
 def selection_parts(

@@ -11,7 +11,8 @@ from collinear_utils.diagnostics.signs import Signs
 from collinear_utils.diagnostics.thresholds import HIGH_VIF
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
-from collinear_utils.display.table import Table
+from collinear_utils.display.readings.words import Words, ratio, ratios
+from collinear_utils.display.table import Format, Table
 from collinear_utils.display.text import listing, names, number
 
 MOST_SLOPES = 30
@@ -20,6 +21,7 @@ MEANINGS = {
     "fragile": "the interval excludes zero, but a few rows decide that, or resampling flips it",
     "tangled": "the interval includes zero, and collinearity has widened it",
     "no clear effect": "the interval includes zero, and the VIF is under {:g}",
+    "separates": "it fits some outcomes perfectly, so the data limit it on one side only",
     "unreplicated": "it rests on one row or cluster, so its error cannot be measured",
     "not identified": "other values fit exactly as well",
 }
@@ -39,18 +41,21 @@ def trust_summary(trust: pd.DataFrame) -> str:
         "usable": "Usable",
         "fragile": "Significant, but fragile",
         "tangled": "Too tangled to read alone",
+        "separates": "Limited on one side only",
         "unreplicated": "Resting on one row or cluster",
         "not identified": "Not identified",
     }
     found = {lead: trust.index[verdicts == verdict] for verdict, lead in leads.items()}
     sentences = [f"{lead}: {names(own)}." for lead, own in found.items() if len(own)]
     none = ["No slope is clearly different from zero."] * (
-        not verdicts.isin(["usable", "fragile"]).any()
+        not ((trust["low"] > 0) | (trust["high"] < 0)).any()
     )
     return " ".join(none + sentences)
 
 
-def table_parts(trust: pd.DataFrame, caption: str, threshold: float) -> Iterator[Part]:
+def table_parts(
+    trust: pd.DataFrame, caption: str, threshold: float, words: Words
+) -> Iterator[Part]:
     if (trust["verdict"] == "not identified").all():
         return
     shown = trust
@@ -67,9 +72,16 @@ def table_parts(trust: pd.DataFrame, caption: str, threshold: float) -> Iterator
     columns = ["verdict", "estimate", "low", "high", "vif"]
     columns += ["sign_stability"] * bool(shown["sign_stability"].notna().any())
     columns += ["group"] * bool(shown["group"].any())
-    yield Table(shown[columns], caption, dict.fromkeys(("estimate", "low", "high"), number))
+    shown, limits = shown[columns], ["estimate", "low", "high"]
+    formats: dict[str, Format] = dict.fromkeys(limits, number)
+    if words.ratio:
+        shown[limits] = ratios(shown[limits])
+        shown = shown.rename(columns={"estimate": words.ratio})
+        formats = dict.fromkeys([words.ratio, *limits], ratio)
+    yield Table(shown, caption, formats)
+    none = "1" if words.ratio else "zero"
     yield bullets(
-        f"*{verdict.capitalize()}*: {why.format(threshold)}."
+        f"*{verdict.capitalize()}*: {why.format(threshold).replace('zero', none)}."
         for verdict, why in MEANINGS.items()
         if verdict in verdicts.array
     )

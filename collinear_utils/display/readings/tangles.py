@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.groups import SHORT_EQUATION, Group, Relation
 from collinear_utils.diagnostics.influence import InfluentialRows
 from collinear_utils.display.equation import equation
@@ -48,7 +47,7 @@ def overview(
     largest = f"The largest VIF is {number(vif.max())}, for {code(vif.idxmax())}."
     if p >= n:
         largest = (
-            f"With {count(p, 'predictor column')} and only {n:,} distinct rows, OLS cannot "
+            f"With {count(p, 'predictor column')} and only {n:,} distinct rows, the data cannot "
             "identify the slopes, and VIFs are infinite."
         )
     elif np.isinf(vif.max()):
@@ -119,8 +118,14 @@ def picture_caption(columns: int) -> str:
 
 
 def vif_table(
-    table: pd.DataFrame, group_of: pd.Series, threshold: float, dependence: Dependence
+    table: pd.DataFrame,
+    group_of: pd.Series,
+    threshold: float,
+    dependence: Dependence,
+    *,
+    limits_apply: bool,
 ) -> Table:
+    group_of = group_of[table.index]
     notable = table[(table["vif"] >= threshold) | (group_of != "")]
     shown = (notable if len(notable) else table).nlargest(MOST_VIFS if len(notable) else 5, "vif")
     units = {"clusters": dependence.clusters, "stretches of time": dependence.timeline}
@@ -134,17 +139,22 @@ def vif_table(
         if limits
         else "."
     )
-    if dependence.timeline and (shown["low"].isna() & np.isfinite(shown["vif"])).any():
+    if (
+        limits_apply
+        and dependence.timeline
+        and (shown["low"].isna() & np.isfinite(shown["vif"])).any()
+    ):
         caption += " Predictors that trend or drift have no population, so there are no limits."
     if len(shown) < len(table):
         rest = table["vif"].drop(shown.index)
         caption += f" Not shown: {count(len(rest), 'term')} with a VIF up to {number(rest.max())}."
     factors = ["df", "gvif"] * bool("df" in shown and (shown["df"] > 1).any())
     caption += " A factor's VIF is its GVIF to the power 1/df." * bool(factors)
-    shown = shown[["vif", *limits, *factors]]
+    whole = ["with the factors"] * ("with the factors" in shown)
+    shown = shown[["vif", *limits, *factors, *whole]]
     if (group_of != "").any():
         shown = shown.assign(group=group_of)
-    return Table(shown, caption, dict.fromkeys(("low", "high", "gvif"), number))
+    return Table(shown, caption, dict.fromkeys(("low", "high", "gvif", *whole), number))
 
 
 def influence_reading(rows: InfluentialRows | None) -> str:
@@ -160,10 +170,11 @@ def influence_reading(rows: InfluentialRows | None) -> str:
     )
 
 
-def not_continuous(design: Design) -> str:
-    what = "holds labels" if design.response_is_labels else "has two values"
+def strata_reading(factors: Sequence[str], vifs: pd.Series, within: pd.Series) -> str:
+    """`vifs` are the other terms' in the whole model, and `within` theirs within the factors."""
     return (
-        f"{code(design.response)} {what}. "
-        "The groups and VIFs describe the predictors alone; those of a logistic model can be far "
-        "larger. This report fits no such model, and so gives no slopes or remedies."
+        f"That is within {names(factors)}, taken as fixed effects. "
+        f"Counting the levels as predictors would take the VIF of "
+        f"{code(vifs.idxmax())} from {number(within[vifs.idxmax()])} to {number(vifs.max())}, "
+        "since it varies little within a level; `--absorb` takes such factors out."
     )

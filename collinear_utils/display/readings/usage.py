@@ -12,6 +12,11 @@ from collinear_utils.display.text import count, listing, names, near_one, number
 MOST_REASONS = 15
 LARGE_LOSS = 0.1  # of the rows
 REMEDY = {"a weight": "give it as `--weights`"}
+OTHER_REASONS = {
+    "zero weight": "for a weight of zero",
+    "zero exposure": "for an exposure of zero",
+    "no events": "because their level of {} has only counts of zero, which tell no slope",
+}
 HARMLESS_LINES = ("empty", "the rest of a cell")
 WEIGHTY_NOTES = ("unproven", "no answer", "alike", "level", "apart")
 
@@ -81,8 +86,9 @@ def restating_warning(design: Design, restating: Mapping[str, float]) -> str:
 
 def account(design: Design, restating: Mapping[str, float]) -> Iterator[Part]:
     left_out = design.left_out
+    response = f"The response is {code(design.response)}. " * bool(design.response)
     yield (
-        f"The response is {code(design.response)}. The analysis uses {_rows(design)} and "
+        f"{response}The analysis uses {_rows(design)} and "
         f"{count(len(design.terms.names), 'predictor')}: {names(design.terms.names, 20)}."
     )
     points = []
@@ -107,8 +113,11 @@ def account(design: Design, restating: Mapping[str, float]) -> Iterator[Part]:
                 else ""
             )
         )
-    weightless = sum(n for (why, _), n in left_out.rows.items() if why == "zero weight")
-    points += [f"Left out for a weight of zero: {count(weightless, 'row')}."] * bool(weightless)
+    points += [
+        f"Left out {OTHER_REASONS[why].format(code(name))}: {count(n, 'row')}."
+        for (why, name), n in left_out.rows.items()
+        if why in OTHER_REASONS
+    ]
     if totals := left_out.rows.get(("totals", "")):
         points.append(f"Left out as totals or other summaries of the rest: {count(totals, 'row')}.")
     for why in dict.fromkeys(left_out.columns.values()):

@@ -15,7 +15,7 @@ from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.resampling.simulation.scenarios import Scenario
 from collinear_utils.resampling.splits import leave_out
-from collinear_utils.resampling.tuning import Training, tune
+from collinear_utils.resampling.training import Training
 
 MOST_PER_CHUNK = 100
 CELLS_PER_CHUNK = 200_000
@@ -38,7 +38,7 @@ def run_chunk(
     training = Training(blocks, partial(leave_out, np.arange(len(blocks.sizes))), by_rows=keep_rows)
     results = []
     for estimator in estimators:
-        slopes = tune(estimator, training).slopes
+        slopes = training.tune(estimator).slopes
         scores = scenario.score(training.whole, slopes, truth)
         results.append((*scores, training.whole.mean_squared_error(slopes)))
     return truth, *(np.stack(parts, axis=1) for parts in zip(*results, strict=True))

@@ -31,6 +31,17 @@ def coordinates(problem: Decomposition) -> Floats:
     return np.append(problem.mean[0, -1], spectrum.response[0, spectrum.singular[0] > 0])
 
 
+def principal_scores(sample: Sample, problem: Decomposition) -> Floats:
+    """(n, k) a constant, and then each row's principal components, scaled to variance 1."""
+    rotation = to_slopes(problem) * problem.inverse_scale[0, :, None]
+    scores = np.empty((len(sample.y), rotation.shape[1]))
+    for start in range(0, len(scores), CHUNK_ROWS):
+        rows = slice(start, start + CHUNK_ROWS)
+        np.matmul(sample.x[rows] - problem.mean[0, :-1], rotation, out=scores[rows])
+    scores[:, 0] = 1
+    return scores
+
+
 def residuals_of(sample: Sample, problem: Decomposition) -> Floats:
     """(n,) of least squares, times the roots of the weights."""
     coef, mean = problem.spectrum.least_squares[0] * problem.inverse_scale[0], problem.mean[0]
@@ -49,17 +60,9 @@ class Basis:
 
     @classmethod
     def of(cls, sample: Sample, problem: Decomposition) -> Self:
-        x, y, roots = sample.x, sample.y, np.sqrt(sample.row_weights)
-        size = np.sqrt(len(y))
-        rotation = to_slopes(problem) * problem.inverse_scale[0, :, None] / size
-        columns = np.empty((len(y), rotation.shape[1]))
-        for start in range(0, len(y), CHUNK_ROWS):
-            rows = slice(start, start + CHUNK_ROWS)
-            np.matmul(x[rows] - problem.mean[0, :-1], rotation, out=columns[rows])
-        columns[:, 0] = 1 / size
+        columns, roots = principal_scores(sample, problem), np.sqrt(sample.row_weights)
+        columns *= (roots / np.sqrt(len(roots)))[:, None]
         residuals = residuals_of(sample, problem)
-        if sample.weights is not None:
-            columns *= roots[:, None]
         return cls(columns, residuals - columns @ (residuals @ columns), roots)
 
     @cached_property

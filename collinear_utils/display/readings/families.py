@@ -1,0 +1,114 @@
+"""Which model was fitted, and what that choice means for the reader."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from collinear_utils.design.build import Design
+from collinear_utils.design.left_out import ABSORBED
+from collinear_utils.design.shifts import mentions
+from collinear_utils.display.markup import code
+from collinear_utils.display.text import count, names, number, percent
+from collinear_utils.inference.least_squares import LeastSquares
+from collinear_utils.inference.separation import Separation
+from collinear_utils.resampling.counts import CountTrial
+
+OVERDISPERSED = 1.5
+
+
+def model_reading(fit: LeastSquares, design: Design, trial: CountTrial | None) -> str:
+    response = code(design.response)
+    if design.outcomes:
+        events = f"{code(design.outcomes[1])} ({int(design.y.sum()):,} of {len(design.y):,} rows)"
+        if design.is_linear:
+            return f"Linear, for the probability that {response} is {events}."
+        return (
+            f"Logistic: the event is that {response} is {events}. The VIFs are this model's, which "
+            "gives most weight to the rows whose outcome is most in doubt."
+        )
+    if design.is_linear:
+        return f"Linear. {_trial(design, trial)}" if trial else ""
+    exposure = f", per {code(design.roles.exposure)}" if design.roles.exposure else ""
+    sentences = [f"Poisson, for {response}{exposure}; the VIFs are this model's."]
+    sentences += [_trial(design, trial)] if trial else []
+    if (dispersion := fit.sigma**2 * fit.model.information) >= OVERDISPERSED:
+        allowed = "allow for that" if fit.robust else "are classical, and so too narrow"
+        sentences.append(
+            f"The counts vary {number(dispersion, 2)} times as much as Poisson counts would; the "
+            f"intervals {allowed}."
+        )
+    return " ".join(sentences)
+
+
+def _trial(design: Design, trial: CountTrial) -> str:
+    change = f"{percent(abs(trial.change))} ± {percent(trial.change_se)}"
+    side = "lower" if trial.change < 0 else "higher"
+    held = (
+        f"Poisson's held-out MSE is {change} {side}"
+        if trial.change < 10
+        else "Poisson predicts far worse"
+    )
+    words = f"{code(design.response)} could be a count, so both models were tried: "
+    if not trial.favours_poisson:
+        words += "the linear one predicts no negative values"
+        return words + (f", and {held}." if not np.isnan(trial.change) else ".")
+    reasons = [f"the linear one predicts {count(trial.negative, 'negative count')}"] * bool(
+        trial.negative
+    )
+    reasons += [held] * (not np.isnan(trial.change))
+    return f"{words}{', and '.join(reasons)}. For the linear one, give `--family gaussian`."
+
+
+def no_model(design: Design) -> str:
+    if not design.response:
+        return "None: with no response, this describes the predictors alone."
+    return (
+        f"None: {code(design.response)} holds {len(design.outcomes):,} labels, and only a number "
+        "or "
+        "two labels can be modelled. The VIFs describe the predictors alone; those of a model for "
+        "the labels can be far larger."
+    )
+
+
+def separation_reading(separation: Separation | None, columns: Sequence[str], rows: int) -> str:
+    if separation is None:
+        return ""
+    own = [columns[j] for j in separation.columns]
+    perfect = f"all {rows:,} rows" if separation.rows == rows else count(separation.rows, "row")
+    verb = "predicts" if len(own) == 1 else "together predict"
+    return (
+        f"{names(own, 6)} {verb} the outcome of {perfect} perfectly, so maximum likelihood has no "
+        "finite answer. The slopes are Firth's finite estimates, and on one side the data set no "
+        f"limit to {'that one' if len(own) == 1 else 'those'}."
+    )
+
+
+def fixed_effects_reading(design: Design, groups: str | None) -> str:
+    if not design.fixed:
+        return ""
+    absorb = design.roles.absorb
+    factors = " and ".join(
+        f"{code(name)} ({levels.max() + 1:,} levels)"
+        for name, levels in zip(absorb, design.fixed, strict=True)
+    )
+    sentences = [f"VIFs, groups and slopes are all within {factors}."]
+    if gone := [name for name, why in design.left_out.columns.items() if why == ABSORBED]:
+        one = len(gone) == 1
+        sentences.append(
+            f"They absorb {names(gone)}, which therefore {'has' if one else 'have'} no slope."
+        )
+    if groups is not None and design.roles.groups is None:
+        sentences.append(f"Rows that share {code(groups)} are taken as a cluster.")
+    if lagged := _lagged_responses(design):
+        sentences.append(
+            f"**With {names(lagged)} among the predictors, fixed effects bias the slopes** by "
+            "about "
+            "one over the number of periods (Nickell), and the intervals do not allow for that."
+        )
+    return " ".join(sentences)
+
+
+def _lagged_responses(design: Design) -> list[str]:
+    sources = [name for name in design.table.columns.tolist() if mentions(design.response, name)]
+    lags = [term for term in design.terms.names if "lag(" in term and design.encoder.shifts]
+    return [term for term in lags if any(mentions(term, name) for name in sources)]

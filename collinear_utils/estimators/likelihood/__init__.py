@@ -1,0 +1,1 @@
+"""Logistic and Poisson fits, as sequences of least-squares problems."""

@@ -1,0 +1,81 @@
+"""The unpenalised fit: maximum likelihood, or Firth's where the maximum lies at infinity.
+
+It lies there if some direction improves a row's fit and worsens none. Newton's steps turn towards
+such a direction, so checking each step proves separation without any guess from large slopes.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from collinear_utils.arrays import EPSILON, Flags, Floats
+from collinear_utils.estimators.likelihood.newton import Rows
+
+MOST_STEPS = 100
+MOST_FIRTH_STEPS = 500
+EXACT = 1e-6  # the largest move in the last step; what it leaves is about its square
+WRONG_WAY = 1e-7  # of the largest move
+
+
+@dataclass(frozen=True)
+class Maximum:
+    coordinates: Floats  # (k,)
+    direction: Floats | None = None  # (k,) along which the likelihood rises for ever, if any
+    separated: Flags | None = None  # (n,) the rows that it would fit perfectly
+    adjusted: tuple[Floats, Floats] | None = None  # the response and weights that Firth's fit fits
+
+
+def maximise(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXACT) -> Maximum:
+    """`weights` are positive, and count rows."""
+    found = likeliest(rows, weights, start, tolerance)
+    if found.direction is None:
+        return found
+    coordinates = null_coordinates(rows, weights)
+    for _ in range(MOST_FIRTH_STEPS):
+        y, heavier = rows.family.with_prior(rows.y, weights, leverages(rows, weights, coordinates))
+        step, moves = _step(replace(rows, y=y), heavier, coordinates)
+        coordinates = coordinates + step
+        if np.abs(moves).max() < tolerance**1.5:  # these steps converge only linearly
+            break
+    return replace(found, coordinates=coordinates, adjusted=(y, heavier))
+
+
+def likeliest(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXACT) -> Maximum:
+    """The maximum, or else a direction in which there is none."""
+    coordinates, side = start, rows.family.open_side(rows.y)
+    for _ in range(MOST_STEPS):
+        step, moves = _step(rows, weights, coordinates)
+        coordinates, largest = coordinates + step, np.abs(moves).max()
+        if largest < tolerance:
+            return Maximum(coordinates)
+        if side.all() and (side * (rows.scores @ coordinates) > 0).all():
+            return Maximum(coordinates, coordinates, side != 0)
+        if np.where(side == 0, np.abs(moves), -side * moves).max() <= WRONG_WAY * largest:
+            break
+    return Maximum(coordinates, step, np.abs(moves) > 1e3 * WRONG_WAY * largest)
+
+
+def null_coordinates(rows: Rows, weights: Floats) -> Floats:
+    offset = np.zeros(len(rows.y)) if rows.offset is None else rows.offset
+    return np.append(rows.family.level(rows.y, offset, weights), np.zeros(rows.scores.shape[1] - 1))
+
+
+def leverages(rows: Rows, weights: Floats, coordinates: Floats) -> Floats:
+    variance = rows.family.variance(rows.family.mean(rows.eta(coordinates)))
+    inverse = np.linalg.inv(_hessian(rows, weights, coordinates))
+    return np.asarray(
+        weights * variance * np.einsum("ik,ik->i", rows.scores @ inverse, rows.scores)
+    )
+
+
+def _hessian(rows: Rows, weights: Floats, coordinates: Floats) -> Floats:
+    hessian = rows.hessians(coordinates[None], weights[None])[0]
+    return np.asarray(hessian + EPSILON * np.trace(hessian) * np.eye(len(hessian)))
+
+
+def _step(rows: Rows, weights: Floats, coordinates: Floats) -> tuple[Floats, Floats]:
+    """A safe step, and how far it moves each row's linear predictor."""
+    gradient = rows.gradients(coordinates[None], weights[None])[0]
+    step = np.linalg.solve(_hessian(rows, weights, coordinates), gradient)
+    step *= rows.safe_lengths(coordinates[None], step[None], weights[None])
+    return step, rows.scores @ step
