@@ -10,16 +10,17 @@ from sklearn.linear_model import LinearRegression
 
 import collinear_utils as cu
 from collinear_utils.estimators.catalogue import make_estimators
+from collinear_utils.families import GAUSSIAN
 from collinear_utils.resampling.advice import Contest
-from collinear_utils.resampling.nested import HeldOut
+from collinear_utils.resampling.held_out import HeldOut
 
 NOISE = np.tile([1.0, -1], 5)
 
 
 def contest(rows_per_column=3, **fold_errors):
     squared = np.column_stack([np.ones(10) * e for e in (*fold_errors.values(), 100)])
-    sizes = np.ones(10, int)
-    errors = HeldOut(squared, squared, sizes, 9 * sizes, rows_per_column, False, None)
+    splits = [(np.zeros(1), np.sqrt(fold)[None], np.ones(1)) for fold in squared]
+    errors = HeldOut(GAUSSIAN, splits, np.full(10, 9), rows_per_column, False)
     return Contest(errors, make_estimators(list(fold_errors)), 0)
 
 

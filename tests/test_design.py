@@ -133,7 +133,7 @@ def test_names_are_never_evaluated(tmp_path):
         (table().head(0), "y", "At least 3"),
         (table().assign(x1=[np.inf, *range(59)]), "y", "'x1' is infinite in row 1"),
         (table().assign(x1=[*map(str, range(59)), "many"]), "y", "row 60 has 'many'"),
-        (table().assign(y=[*"ab"] * 30), "y", "holds labels"),
+        (table().assign(y=[*"abc"] * 20), "y", "holds 3 different labels"),
         (table().rename(columns={"x1": "x0"}), "y", "named 'x0'"),
         (table().to_numpy(), "y", "DataFrame"),
         (table(1500, 1).assign(zip=[f"z{i % 600}" for i in range(1500)]), "y", "limit is 500"),

@@ -142,13 +142,10 @@ def test_statsmodels_results():
         cu.diagnose(smf.ols("y ~ 0 + x0 + x1", data).fit())
 
 
-@pytest.mark.parametrize("response", [[*"ab"] * 30, [0, 1] * 30])
-def test_response_that_is_not_continuous(response):
-    analysis = cu.analyse(table().assign(y=response), "y")
-    assert (
-        "fits no such model" in " ".join(repr(analysis).split())
-        and "recommended" not in analysis.to_dict()
-    )
+@pytest.mark.parametrize(("target", "reason"), [("y", "holds 3 labels"), (None, "no response")])
+def test_without_a_model_the_predictors_are_described_alone(target, reason):
+    analysis = cu.analyse(table().assign(y=[*"abc"] * 20), target, exclude=["y"] * (not target))
+    assert reason in " ".join(repr(analysis).split()) and "recommended" not in analysis.to_dict()
     assert_allclose(analysis.diagnosis.vif, cu.diagnose(table(), "y").vif)
 
 

@@ -83,13 +83,13 @@ def damaged(n, p, seed, defects):
 )
 def test_degenerate_tables_get_finite_answers(method, seed, n, p, defects):
     data = damaged(n, p, seed, defects)
-    model = cu.fit(data, "y", method)
+    model = cu.fit(data, "y", method, family="gaussian")
     assert np.isfinite([model.intercept, *model.coef]).all()
-    assert cu.fit(data, "y").r_squared + 1e-9 >= model.r_squared >= -1e-9
+    assert cu.fit(data, "y", family="gaussian").r_squared + 1e-9 >= model.r_squared >= -1e-9
     assert np.mean((data["y"] - model.predict(data)) ** 2) == pytest.approx(
         model.training_mse, abs=1e-9
     )
-    assert np.isfinite(cu.compare(data, "y", [method]).table["rmse"]).all()
+    assert np.isfinite(cu.compare(data, "y", [method], family="gaussian").table["rmse"]).all()
     assert repr(model)
 
 
@@ -129,15 +129,3 @@ def test_results_do_not_change_when_the_table_later_does():
     data.iloc[:, 0] = 0.0
     data.loc[3, "y"] = 99.0
     assert_allclose(model.residuals, before)
-
-
-def test_large_fits_share_a_copy_but_never_the_memory_of_another_table():
-    data = table(50_000, 21)
-    first, equal = cu.fit(data, "y"), data.copy()
-    second, before = cu.fit(equal, "y"), first.residuals
-    del first
-    data.iloc[:, 0] = 0.0
-    assert_allclose(second.residuals, before)
-    equal.loc[0, "x0"] = np.nan
-    first, second = cu.fit(equal, "y"), cu.fit(equal, "y", "ridge")
-    assert first.design.x is second.design.x

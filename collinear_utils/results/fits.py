@@ -100,10 +100,11 @@ class Fit(Displayable):
     @property
     def standardised_coef(self) -> pd.Series:
         """Per predictor SD: response SDs, log odds or log rates."""
-        return self.by_column(self.slopes / self._unit, "standardised")
+        return self.by_column(self.slopes / self.unit, "standardised")
 
     @property
-    def _unit(self) -> float:
+    def unit(self) -> float:
+        """Of standardised slopes: the response's SD, or 1 on a link's scale."""
         return float(self.problem.scale[0, -1]) if self.design.is_linear else 1.0
 
     @cached_property
@@ -218,7 +219,7 @@ class Fit(Displayable):
         weights, x = self.equation_terms()
         if digits is None:
             error = np.sqrt(self.training_mse) if self.design.is_linear else 1.0
-            tolerance = 1e-3 * max(error, 1e-3 * self._unit)
+            tolerance = 1e-3 * max(error, 1e-3 * self.unit)
             digits = digits_needed(self.intercept, weights.to_numpy(), x, tolerance, 4)
         line = equation(
             linear_predictor(self.design), self.intercept, weights.to_dict(), digits=digits
@@ -315,7 +316,7 @@ class TunedFit(Fit):
     @cached_property
     def path(self) -> pd.DataFrame:
         """Standardised slopes, a row for each setting."""
-        slopes = self.training.path(self.estimator, self.grid)[0] / self._unit
+        slopes = self.training.path(self.estimator, self.grid)[0] / self.unit
         return pd.DataFrame(slopes.T, self.grid_index, self.coef.index)
 
     @cached_property

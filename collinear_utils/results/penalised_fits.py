@@ -28,7 +28,7 @@ class ElasticNetFit(PenalisedFit):
     @property
     def penalty_units(self) -> dict[str, dict[str, float]]:
         """The arguments that give this fit in glmnet, scikit-learn, statsmodels and (ridge) SAS."""
-        return penalty_units(self.penalty, self.l1_ratio, self.rows_used, self._unit, self.family)
+        return penalty_units(self.penalty, self.l1_ratio, self.rows_used, self.unit, self.family)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

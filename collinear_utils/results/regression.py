@@ -1,6 +1,7 @@
 """A table and a `Spec`, checked and put in the form that every result starts from."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast
@@ -52,7 +53,8 @@ class Regression:
         originals = own.dependence.originals(len(design.y))
         trial = CountTrial.of(design, design.y - errors, own.validation, own.seed, originals)
         if trial.favours_poisson:
-            own = cls.of(data, target, {**options, "family": "poisson"})
+            with suppress(InputError):  # it may have no finite fit
+                own = cls.of(data, target, {**options, "family": "poisson"})
         return own._with(count_trial=trial)
 
     @classmethod

@@ -45,7 +45,7 @@ class RidgeFit(ElasticNetFit):
 
     @property
     def covariance(self) -> pd.DataFrame:
-        contrasts, index = ridge_contrasts(self.problem, self.penalty), self.coef.index
+        contrasts, index = ridge_contrasts(self.regression.problem, self.penalty), self.coef.index
         if self._robust:
             return pd.DataFrame(self._robust.covariance_of(contrasts), index, index)
         return pd.DataFrame(self.sigma**2 / self.rows_used * contrasts.T @ contrasts, index, index)
@@ -60,7 +60,7 @@ class RidgeFit(ElasticNetFit):
     @property
     def se(self) -> pd.Series:
         """Sampling spread only. Ridge is biased, so these give no valid test or interval."""
-        contrasts = ridge_contrasts(self.problem, self.penalty)
+        contrasts = ridge_contrasts(self.regression.problem, self.penalty)
         if self._robust:
             margins = self._robust.covariance.margins(contrasts)
             return self.by_column(np.sqrt(margins.variance), "se")

@@ -56,7 +56,10 @@ def _trial(design: Design, trial: CountTrial) -> str:
         trial.negative
     )
     reasons += [held] * (not np.isnan(trial.change))
-    return f"{words}{', and '.join(reasons)}. For the linear one, give `--family gaussian`."
+    words += ", and ".join(reasons)
+    if design.is_linear:
+        return f"{words}, but the Poisson one has no finite fit."
+    return f"{words}. For the linear one, give `--family gaussian`."
 
 
 def no_model(design: Design) -> str:

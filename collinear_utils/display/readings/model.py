@@ -56,11 +56,11 @@ def expectation(
     sentence += f" with {listing(values)}." if values else "."
     if held_out is not None:
         score, skill = held_out
+        side = "below" if skill >= 0 else "above"
         gain = (
             f"held-out R² {fixed(skill, 2)}"
             if words.null == "the mean"
-            else f"its {words.loss} is {percent(abs(skill))} {'below' if skill >= 0 else 'above'} that "
-            f"of {words.null} alone"
+            else f"its {words.loss} is {percent(abs(skill))} {side} that of {words.null} alone"
         )
         article = "an" if words.score == "RMSE" else "a"
         sentence += (

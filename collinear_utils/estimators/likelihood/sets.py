@@ -30,7 +30,7 @@ class Curvature:
 
     @classmethod
     def of(cls, hessians: Floats) -> Self:
-        size = np.trace(hessians, axis1=1, axis2=2)[:, None, None]
+        size = np.trace(hessians, axis1=1, axis2=2)[:, None, None] + DAMPING
         lower = np.linalg.cholesky(hessians + DAMPING * size * np.eye(hessians.shape[1]))
         return cls(lower, np.array([lapack.dtrtri(each, lower=1)[0] for each in lower]))
 
