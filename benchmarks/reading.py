@@ -7,6 +7,7 @@ python -m benchmarks.reading wide     those whose name contains any of these wor
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -68,6 +69,7 @@ def seconds(read: Callable[[], object]) -> float:
 
 
 def main(words: list[str]) -> None:
+    warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # pandas', of the footnote
     print("| File | read_table, ms | pandas, ms | Ratio |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")

@@ -51,7 +51,8 @@ class Account(dict[str, Any]):
     rows: int = 0
     left_out: dict[str, list[int]] = field(default_factory=dict)  # why: line numbers, from 1
     notes: list[Note] = field(default_factory=list)
-    written: dict[str, Any] = field(default_factory=dict)  # a column's text, or its value labels
+    # A column's text, a function that fetches it, or its value labels.
+    written: dict[str, Any] = field(default_factory=dict)
     typed: pd.DataFrame = field(default_factory=pd.DataFrame)  # what became of that text
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -73,6 +74,10 @@ def as_written(table: pd.DataFrame, name: str) -> pd.Series:
     account, cells = account_of(table), table[name]
     if account is None or name not in account.written:
         return cells
+    if callable(account.written[name]):
+        if cells.dtype.kind != "f":
+            return cells  # edited since
+        account.written[name] = account.written[name](account.typed[name])
     values, written = account.typed[name], account.written[name]
     text = values.map(written) if isinstance(written, dict) else trimmed(written).to_pandas()
     if cells.equals(values.reindex(cells.index)):

@@ -1,7 +1,8 @@
 """Columns of text in Arrow, which costs far less than pandas for each call and each cell."""
 
-from collections.abc import Collection
-from typing import Any, TypeAlias
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,17 @@ from collinear_utils.arrays import Ints
 Text: TypeAlias = Any  # an Arrow array of TEXT, null where a cell is empty
 TEXT = pa.large_string()
 EDGE = 100  # the header is among the first so many lines, and footnotes among the last
+LONG = 30_000  # rows
+Result = TypeVar("Result")
 _BLANKS = " \t\r\n\x0b\x0c\x1a\u00a0\u2009\u200b\u202f\u3000\ufeff"
+
+
+def mapped(function: Callable[[Any], Result], items: Iterable[Any], rows: int) -> list[Result]:
+    """On every core if there are many rows, as Arrow releases the interpreter's lock."""
+    if rows < LONG:
+        return [*map(function, items)]
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return [*pool.map(function, items)]
 
 
 def taken(cells: Any, rows: Ints) -> Any:
@@ -35,7 +46,8 @@ def stripped(text: Text) -> Text:
 
 
 def trimmed(text: Text) -> Text:
-    return blanked(stripped(text), [""])
+    text = stripped(text)
+    return text if pc.min(pc.binary_length(text)).as_py() != 0 else blanked(text, [""])
 
 
 def blanked(text: Text, words: Collection[str]) -> Text:

@@ -1,15 +1,14 @@
 """Turns columns of text into numbers, dates and labels."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from collinear_utils.reading.account import Account
-from collinear_utils.reading.arrow import EDGE, Text, blanked, distinct, trimmed
+from collinear_utils.reading.account import Account, Note
+from collinear_utils.reading.arrow import EDGE, TEXT, Text, blanked, distinct, mapped, trimmed
 from collinear_utils.reading.dates import as_times, looks_like_dates, looks_like_durations
 from collinear_utils.reading.names import find_columns, listed, plain_key
 from collinear_utils.reading.numbers import GAPS, is_quantity, parse_numbers, plain_numbers
@@ -18,22 +17,27 @@ from collinear_utils.reading.options import ReadOptions
 _Values = tuple[Any, list[str], list[str]]  # a column, the words that became gaps, and its units
 
 
-def type_cells(cells: pa.Table, options: ReadOptions, account: Account) -> pd.DataFrame:
+def type_cells(
+    cells: pa.Table, gap_words: set[str], options: ReadOptions, account: Account
+) -> pd.DataFrame:
     """A column that is not plainly numbers or dates stays text, to be asked about if it is used."""
-    columns = dict(zip(cells.column_names, cells.columns, strict=True))
+    typed: dict[str, Any] = dict(zip(cells.column_names, cells.columns, strict=True))
+    columns = {name: own for name, own in typed.items() if own.type == TEXT}
+    typed = {name: None if name in columns else own.to_numpy() for name, own in typed.items()}
     if missing := listed(options["missing"]):
         columns = {name: blanked(trimmed(text), missing) for name, text in columns.items()}
     account.written |= columns
-    forced = find_columns(options["numeric"], list(columns))
+    forced = find_columns(options["numeric"], list(typed))
 
-    def read(name: str) -> _Values | None:
+    def values(name: str) -> _Values | None:
         return _values(name, columns[name], options, name in forced)
 
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:  # Arrow releases the interpreter's lock
-        results = dict(zip(columns, pool.map(read, columns), strict=True))
-    typed: dict[str, Any] = dict.fromkeys(columns)
-    gap_words: set[str] = set()
-    for name, result in results.items():
+    def labels(name: str) -> list[Note]:
+        own = Account()
+        typed[name] = _labels(name, columns[name], gap_words, options["exact_labels"], own)
+        return own.notes
+
+    for name, result in zip(columns, mapped(values, columns, len(cells)), strict=True):
         if result is None:
             continue
         typed[name], words, units = result
@@ -41,9 +45,9 @@ def type_cells(cells: pa.Table, options: ReadOptions, account: Account) -> pd.Da
         if words != ["NA"]:
             account.note("gaps", name, words)
         if words and pd.notna(typed[name]).any():
-            gap_words |= GAPS.intersection(words)
-    for name in [name for name in columns if typed[name] is None]:
-        typed[name] = _labels(name, columns[name], gap_words, options["exact_labels"], account)
+            gap_words = gap_words | GAPS.intersection(words)
+    for notes in mapped(labels, [name for name in columns if typed[name] is None], len(cells)):
+        account.notes += notes
     return pd.DataFrame(typed, copy=False)
 
 
@@ -71,7 +75,7 @@ def _values(name: str, text: Text, options: ReadOptions, forced: bool) -> _Value
 
 def _may_be_values(text: Text, decimal: str) -> bool:
     """Most columns of labels show it in their first cells."""
-    sample = blanked(trimmed(text[:EDGE]), GAPS).drop_null().to_pandas()
+    sample = pc.unique(blanked(trimmed(text[:EDGE]), GAPS)).drop_null().to_pandas()
     if len(sample) and sample.str.fullmatch(r"\(\d\)").all():  # not an accountant's losses
         return False
     numbers, _ = parse_numbers(sample, decimal)

@@ -37,8 +37,8 @@ def looks_like_durations(text: pd.Series) -> bool:
 
 
 def _share(pattern: str, text: pd.Series) -> float:
-    sample = [str(cell).strip() for cell in text.dropna().array[:100].tolist()]
-    return sum(bool(re.fullmatch(pattern, cell)) for cell in sample) / max(len(sample), 1)
+    sample, matches = text.dropna().array[:100].tolist(), re.compile(pattern).fullmatch
+    return sum(bool(matches(str(cell).strip())) for cell in sample) / max(len(sample), 1)
 
 
 def as_times(name: str, text: pd.Series, order: str | None = None) -> pd.Series | None:

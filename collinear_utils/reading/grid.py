@@ -1,7 +1,7 @@
 """A file's rows before they are typed, and which of them are still taken for data."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ class Grid:
     lines: Ints  # the line on which each row starts
     lengths: Ints  # how many cells each row has in the file
     account: Account
+    gap_words: set[str] = field(default_factory=set)  # in the columns that are numbers already
 
     def __post_init__(self) -> None:
         self.kept: Flags = np.ones(len(self.lines), bool)

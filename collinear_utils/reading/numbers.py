@@ -89,7 +89,7 @@ def decimal_mark(cells: pa.Table, delimiter: str | None) -> str:
     else:  # whole numbers say nothing, and are quick to tell
         whole = [pc.all(pc.ascii_is_decimal(text)).as_py() for text in cells.columns]
         cells = cells.select([j for j, is_whole in enumerate(whole) if not is_whole])
-    for part, most in [(cells[:EDGE], 200), (cells, inf)]:  # a sample usually settles it
+    for part, most in [(cells[:EDGE], 60), (cells, inf)]:  # a sample usually settles it
         text = flattened(part)
         marked = text.filter(pc.match_substring_regex(text, r"[.,][0-9]"))
         sample = marked[:: int(len(marked) / most) + 1].to_pylist()

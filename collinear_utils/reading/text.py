@@ -29,18 +29,20 @@ BLOCK = 2**21  # bytes that Arrow parses at a time, and so the longest row
 
 
 def read_text(path: Path, options: ReadOptions, account: Account) -> Grid:
-    """The grid. The delimiter that was used is left in `options`."""
-    raw = _utf8(path, options["encoding"])
+    return grid_of_text(_utf8(path, options["encoding"]), options, account)
+
+
+def grid_of_text(raw: bytes, options: ReadOptions, account: Account) -> Grid:
+    """The delimiter that was used is left in `options`."""
     delimiter = (options["delimiter"] or _delimiter(raw)).replace("\\t", "\t")
     options["delimiter"] = delimiter
     quoted = b'"' in raw and not options["literal_quotes"]
-    padded = quoted and b" " in raw and f'{delimiter} "'.encode() in raw
-    if padded or delimiter == " " or not delimiter.isascii():  # which Arrow cannot split
+    if (quoted and is_padded(raw, delimiter)) or delimiter == " " or not delimiter.isascii():
         cells, lengths = _split(_plain_csv(raw, delimiter, quoted), ",", quoted=True)
     else:
         cells, lengths = _split(raw, delimiter, quoted)
     spans = np.ones(len(cells), int)
-    if quoted and _count_lines(raw) != len(cells):
+    if quoted and count_lines(raw) != len(cells):
         for column in cells.columns:
             spans += pc.count_substring_regex(column, r"\r\n?|\n").fill_null(0).to_numpy()
     grid = Grid(cells, spans.cumsum() - spans + 1, lengths, account)
@@ -48,6 +50,11 @@ def read_text(path: Path, options: ReadOptions, account: Account) -> Grid:
     if account.lines > len(cells):
         _account_for_long_cells(grid, spans, list(_lines(raw)), delimiter)
     return grid
+
+
+def is_padded(raw: bytes, delimiter: str) -> bool:
+    """Arrow does not see a quote that follows a space."""
+    return b'"' in raw and b" " in raw and f'{delimiter} "'.encode() in raw
 
 
 def _utf8(path: Path, encoding: str | None) -> bytes:
@@ -73,9 +80,12 @@ def _lines(raw: bytes) -> io.TextIOWrapper:
 
 
 def _delimiter(raw: bytes) -> str:
+    head = _lines(raw).readlines(10_000)[:30]
+    marks = {"".join(re.findall(r"[,;\t|]", line)) for line in head}
+    if len(marks) == 1 and len(set(every_line := marks.pop())) == 1:  # nothing else can be meant
+        return every_line[0]
     import clevercsv
 
-    head = _lines(raw).readlines(10_000)[:30]
     dialect = clevercsv.Sniffer().sniff("".join(head), delimiters=list(",;\t|"))
     found = dialect and dialect.delimiter
     if found and found != "\t":
@@ -86,7 +96,7 @@ def _delimiter(raw: bytes) -> str:
     return " " if even and (stray_tabs or not found) else found or ","
 
 
-def _count_lines(raw: bytes) -> int:
+def count_lines(raw: bytes) -> int:
     blocks = np.array_split(np.frombuffer(raw, np.uint8)[:-1], len(raw) // BLOCK + 1)
     return 1 + sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
@@ -109,7 +119,7 @@ def _plain_csv(raw: bytes, delimiter: str, quoted: bool) -> bytes:
 def _split(raw: bytes, delimiter: str, quoted: bool) -> tuple[pa.Table, Ints]:
     """The cells, and each row's length. Arrow takes the rows that have the usual length."""
     width = mode(map(len, islice(filter(None, _rows(_lines(raw), delimiter, quoted)), EDGE)))
-    check_shape(_count_lines(raw) - 1, width)
+    check_shape(count_lines(raw) - 1, width)
     others: dict[int, list[str]] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:

@@ -17,7 +17,7 @@ from pandas.api.types import infer_dtype
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.errors import InputError
 from collinear_utils.reading.account import Note
-from collinear_utils.reading.arrow import distinct
+from collinear_utils.reading.arrow import LONG, distinct, mapped
 from collinear_utils.reading.frames import as_matrix
 
 PROOF = 2e-3  # the greatest chance that an ordinary row would agree so well
@@ -44,9 +44,11 @@ def summary_rows(table: pd.DataFrame, lines: Sequence[int] | Ints) -> tuple[Flag
     """(rows,) true for proven summaries; and a note of rows that are only labelled as such."""
     kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], str)
     numeric = np.flatnonzero((kinds == "f") | (kinds == "i") | (kinds == "u"))[:MOST_COLUMNS]
-    values = as_matrix(table, numeric)
-    labels = _nominees([table.iloc[:, j] for j in np.flatnonzero(kinds == "O")])
+    labels = _nominees([table.iloc[:, j] for j in np.flatnonzero(kinds == "O")], len(table))
     found = np.zeros(len(table), bool)
+    if len(table) > LONG and not labels and not _may_end_in_sum(table.iloc[:, numeric]):
+        return found, []
+    values = as_matrix(table, numeric)
     with warnings.catch_warnings(action="ignore"):  # of empty columns, and infinite values
         if labels and len(numeric):
             found = _labelled(values, labels)
@@ -77,20 +79,34 @@ def summary_rows(table: pd.DataFrame, lines: Sequence[int] | Ints) -> tuple[Flag
     return found, [Note("unproven", None, cells)] if cells else []
 
 
-def _nominees(columns: list[pd.Series]) -> dict[int, str]:
+def _nominees(columns: list[pd.Series], rows: int) -> dict[int, str]:
     """By row, the labels that name a summary; "" for a last row without any label."""
-    labels: dict[int, str] = {}
-    for cells in columns:
-        if infer_dtype(cells) == "bytes":
-            continue
-        text = cells.cat.categories if cells.dtype == "category" else cells
-        spellings = distinct(pa.array(text.astype("str")))
-        if words := spellings.filter(pc.match_substring_regex(spellings, _ANY)).to_pylist():
-            rows = np.flatnonzero(cells.isin([*filter(None, words)]))[-MOST_NOMINEES:]
-            labels |= {int(row): cells.iloc[row] for row in rows}
-    if columns and all(len(cells) > 4 and pd.isna(cells.array[-1]) is True for cells in columns):
-        labels[len(columns[0]) - 1] = ""
+    labels = {row: own for each in mapped(_named, columns, rows) for row, own in each.items()}
+    if columns and rows > 4 and all(pd.isna(cells.array[-1]) is True for cells in columns):
+        labels[rows - 1] = ""
     return dict(sorted(labels.items()))
+
+
+def _named(cells: pd.Series) -> dict[int, str]:
+    if infer_dtype(cells) == "bytes":
+        return {}
+    text = cells.cat.categories if cells.dtype == "category" else cells
+    spellings = distinct(pa.array(text.astype("str")))
+    if len(spellings) > LONG:  # most identifiers are letters and digits, as no summary's label is
+        spellings = spellings.filter(
+            pc.equal(pc.ascii_is_alnum(spellings), pc.ascii_is_alpha(spellings))
+        )
+    if not (words := spellings.filter(pc.match_substring_regex(spellings, _ANY)).to_pylist()):
+        return {}
+    rows = np.flatnonzero(cells.isin([*filter(None, words)]))[-MOST_NOMINEES:]
+    return {int(row): cells.iloc[row] for row in rows}
+
+
+@np.errstate(all="ignore")
+def _may_end_in_sum(numbers: pd.DataFrame) -> bool:
+    """Looks at a column at a time, which spares a long table a copy."""
+    sums = np.array([_sums(cells.to_numpy(float)) for _, cells in numbers.items()])
+    return any(_is_near_sum(row, sums, 1 / 50, 2) for row in numbers.iloc[[0, -1]].to_numpy(float))
 
 
 def _sums(values: Floats) -> Floats:
