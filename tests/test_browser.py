@@ -1,14 +1,21 @@
 """The shared HTML in a real browser. Needs Chromium or Chrome on the PATH."""
 
 import base64
+import io
 import re
 
+import numpy as np
+import pandas as pd
+import pypdf
 import pytest
 from helpers import CHROMIUM, needs_chromium, pdf_text, write_notebook
 from playwright.sync_api import sync_playwright
 
 import collinear_utils as cu
 from collinear_utils.cli import main
+from collinear_utils.display.table import Table
+from collinear_utils.render.document import Document, Tabular
+from collinear_utils.render.html import write_html
 
 pytestmark = needs_chromium
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
@@ -159,6 +166,17 @@ def test_long_names_wrap_and_stay_in_view(phone):
     first, last = cells.first.bounding_box(), cells.last.bounding_box()
     assert first["x"] >= 0 and first["width"] < 390 / 2
     assert first["x"] + first["width"] <= last["x"] <= 390 - last["width"]
+
+
+def test_printing_keeps_each_caption_with_its_table(browser):
+    lengths = np.random.default_rng(0).integers(1, 40, 60)
+    tables = [Table(pd.DataFrame({"v": range(rows)}), "Caption.").data() for rows in lengths]
+    elements = [Tabular(table, label="Table") for table in tables]
+    page = browser.new_page()
+    page.set_content(write_html(Document("T", None, "", elements, [])).decode())
+    pages = pypdf.PdfReader(io.BytesIO(page.pdf())).pages
+    texts = ["".join(each.extract_text().split()) for each in pages]
+    assert sum(text.count("Caption.V0") for text in texts) == len(tables)
 
 
 def test_printing_loses_no_column_and_no_folded_row(phone, tmp_path):

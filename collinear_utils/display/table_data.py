@@ -70,13 +70,20 @@ def as_html(table: TableData) -> str:
 
     def row(tag: str, cells: Iterable[str]) -> str:
         pairs = zip(sides, cells, strict=True)
-        return "<tr>" + "".join(f"<{tag}{s}>{escape_html(c)}</{tag}>" for s, c in pairs) + "</tr>"
+        return "<tr>" + "".join(f"<{tag}{s}>{_breakable(c)}</{tag}>" for s, c in pairs) + "</tr>"
 
     head = row("th", [column["heading"] for column in columns])
     head = re.sub(r"(?<=[a-z]_)(?=[a-z])", "<wbr>", head)  # long names may wrap
     body = "".join(row("td", cells) for cells in zip(*(c["cells"] for c in columns), strict=True))
     caption = f"<caption>{escape_html(table['caption'])}</caption>" if table["caption"] else ""
     return f"<table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table>"
+
+
+def _breakable(cell: str) -> str:
+    """As HTML in which a long name wraps at its joints."""
+    joints = r"(?<=\w_)(?=\w)|(?<=\w)(?=\[)"
+    html = escape_html(cell)
+    return re.sub(joints, "<wbr>", html) if len(cell) > LONGEST_UNWRAPPED else html
 
 
 def as_text(table: TableData) -> str:

@@ -6,7 +6,6 @@ from typing import Any, ParamSpec, TypeVar
 
 import matplotlib.pyplot as plt
 import numpy as np
-import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.rcsetup import cycler
@@ -42,17 +41,24 @@ FALLBACK_FONTS = (
 def _settings() -> dict[Any, Any]:
     installed = set(font_manager.get_font_names())
     fallbacks = [name for name in FALLBACK_FONTS if name in installed]
-    return dict(sns.axes_style("ticks")) | {
+    # Not from seaborn's styles, as importing it loads all of scipy.stats.
+    return dict.fromkeys(("text.color", "axes.labelcolor", "xtick.color", "ytick.color"), INK) | {
         "font.family": ["DejaVu Sans", *fallbacks, "sans-serif"],
         "font.sans-serif": ["DejaVu Sans", "Verdana"],  # about as wide, for readers who lack it
         "font.size": 8.5,
         "axes.titlesize": 9,
+        "axes.axisbelow": True,
+        "axes.facecolor": "white",
+        "axes.grid": False,
         "axes.edgecolor": MUTED,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.prop_cycle": cycler(color=PALETTE),
         "lines.linewidth": 1.4,
         "lines.markersize": 4,
+        "lines.solid_capstyle": "round",
+        "patch.edgecolor": "white",
+        "patch.force_edgecolor": True,
         "legend.frameon": False,
         "svg.fonttype": "none",  # text stays text, which the reader's fonts draw in any script
         "svg.hashsalt": "collinear",

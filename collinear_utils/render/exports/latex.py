@@ -4,14 +4,13 @@ import re
 from collections.abc import Mapping
 
 from collinear_utils.display.table_data import TableData
-from collinear_utils.render.exports.panels import LONGEST_WORD, panels
+from collinear_utils.render.exports.panels import panels
 from collinear_utils.render.pandoc import convert_each
 
 LINE = 86  # characters of small type across the text of a standard article
 NEEDS = "% Needs \\usepackage{array,booktabs,calc,longtable}"
 # pdfLaTeX takes these only as mathematics: operators, and Greek letters that stand alone.
 SIGN = re.compile(r"[\u2190-\u22ff]|(?<![Ͱ-Ͽ])[Α-ω](?![Ͱ-Ͽ])")
-LONG_WORD = re.compile(rf"\w{{{LONGEST_WORD},}}")
 
 
 def write_latex(tables: Mapping[str, TableData]) -> dict[str, bytes]:
@@ -24,7 +23,7 @@ def write_latex(tables: Mapping[str, TableData]) -> dict[str, bytes]:
 
 def _html(table: TableData) -> str:
     html = "".join(map(str, panels(table, LINE, self_sizing=True)))
-    html = LONG_WORD.sub(lambda word: word[0].replace("_", "_\u200b"), html)  # TeX may break there
+    html = html.replace("<wbr/>", "\u200b")  # which pandoc passes on as a place to break
     return SIGN.sub(r"<math><mi>\g<0></mi></math>", html)
 
 
