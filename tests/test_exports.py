@@ -1,6 +1,7 @@
 """`--export`: Word, LaTeX, CSV and PNG."""
 
 import csv
+import io
 import shutil
 from zipfile import ZipFile
 
@@ -8,15 +9,19 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from helpers import collinear, contents, write_notebook
+from nbformat import v4
 from PIL import Image
 
 from collinear_utils.display.table import Table
+from collinear_utils.render.document import read_document
 from collinear_utils.render.exports.latex import write_latex
 from collinear_utils.render.exports.spreadsheet import write_csv
+from collinear_utils.render.exports.word import write_word
 
 NAMES = ["=1+1", "@a", "-b", "a;=2", r"\input{x} 50% $_$ & #", "<b>*x*</b>", "身高", "σ"]
 CELLS = (
-    "# A title\n\nWith $\\frac{a}{b}$ and [a link](#folded).\n\n| p | q |\n|---|---|\n| 1 | 2 |",
+    "# A title\n\nWith $\\frac{a}{b} + (c + (d))^2$ and [a link](#folded).\n\n"
+    "| p | q |\n|---|---|\n| 1 | 2 |",
     f"import collinear_utils as cu, numpy as np, pandas as pd\nnames = {NAMES!r}\n"
     "frame = pd.DataFrame({'x': -np.arange(8) / 7, 'x_se': 0.1}, pd.Index(names, name='term'))\n"
     "cu.show(frame, 'Cut 5%.', statistics=True, most_rows=2)\n"
@@ -49,10 +54,26 @@ def test_word_has_real_tables_equations_and_pictures(out):
     assert {*NAMES, *map(str, range(1000, 1040))} <= set(cells)
     assert max(len(row("w:tc")) for row in word("w:tr")) < 10
     assert word.find("m:f").find("m:num").get_text() == "a"
+    assert word.find("m:ssup").find("m:e").find("m:d").get_text() == "c+d"
     assert "Figure 1. A line." in word.get_text() and "import" not in word.get_text()
     targets = {mark["w:name"] for mark in word("w:bookmarkstart")}
     assert {link["w:anchor"] for link in word("w:hyperlink")} == {"folded", "whole-Table-1"}
     assert {"folded", "whole-Table-1"} <= targets
+
+
+@pytest.mark.parametrize(
+    "tex",
+    [
+        r"\sqrt[3]{(a)} + \text{one (b) word} + P(a | b) + [0, 1) + \big(c\big) + x^(y)",
+        r"\left(a\right)^2 + (\left| b \right| + c) + \{d\} + \|e\|^2 + ||f||",
+        r"\begin{aligned} (a &= b) \\[2pt] |c| &= \bar d \end{aligned}",
+        r"\begin{array}{|c|c|} (a) & b \end{array}",
+    ],
+)
+def test_awkward_brackets_still_give_an_equation(tmp_path, tex):
+    notebook = v4.new_notebook(cells=[v4.new_markdown_cell(f"$${tex}$$")])
+    word = write_word(read_document(notebook, "n", tmp_path))
+    assert b"<m:oMath>" in ZipFile(io.BytesIO(word)).read("word/document.xml")
 
 
 def test_csv_is_whole_exact_and_inert(out):

@@ -13,9 +13,11 @@ from bs4 import BeautifulSoup
 from helpers import collinear, page, pdf_text, write_notebook
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 import collinear_utils as cu
 from collinear_utils.display.markup import plot_labels
+from collinear_utils.display.plots.style import as_svg
 from collinear_utils.display.table import Table
 from collinear_utils.display.table_data import short_view
 from collinear_utils.render import fonts
@@ -114,6 +116,16 @@ def test_a_character_that_no_font_has_is_a_warning_and_stays_text(tmp_path, caps
     assert "characters such as 身 高, so" in capsys.readouterr().err
     image = base64.b64decode(page(tmp_path / "n.html").img["src"].partition(",")[2])
     assert ">身高 σ−1</text>" in image.decode()
+
+
+@pytest.mark.parametrize(
+    ("formula", "name", "as_text"),
+    [("$10^2$", "x", True), (r"$\sum_i x$", "x", False), (r"$\sum_i x$", "\U00013000", True)],
+)
+def test_only_a_formula_that_needs_symbol_fonts_is_drawn_as_outlines(formula, name, as_text):
+    figure = Figure()
+    figure.subplots().set(xlabel=formula, ylabel=name)
+    assert ("</text>" in as_svg(figure, None)) == as_text
 
 
 def test_no_page_of_a_pdf_ends_with_a_tables_caption():

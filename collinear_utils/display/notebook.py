@@ -1,9 +1,7 @@
 """What notebooks call to put sentences, tables and figures on the page."""
 
 import hashlib
-import io
 import sys
-import warnings
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -142,25 +140,16 @@ def _show_figure(figure: Any, caption: str, **placing: Any) -> None:
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     from collinear_utils.display.plots.paths import slider_data
-    from collinear_utils.display.plots.style import styled
+    from collinear_utils.display.plots.style import as_svg
 
     for ax in figure.axes:
         ax.title.set_fontsize(9)
     # Without a layout engine, labels and a seaborn grid's legend may lie outside the figure.
     bounds = None if isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine) else "tight"
-    buffer = io.StringIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings(
-            "ignore", "Glyph|Matplotlib currently"
-        )  # the reader's fonts draw it
-        styled(figure.savefig)(
-            buffer, format="svg", dpi=130, bbox_inches=bounds, metadata={"Date": None}
-        )
+    svg = as_svg(figure, bounds)
     plt.close(figure)
     about = {"caption": caption, "slider": None if bounds else slider_data(figure), **placing}
-    display(
-        {"image/svg+xml": buffer.getvalue(), "text/plain": caption}, raw=True, metadata={KEY: about}
-    )
+    display({"image/svg+xml": svg, "text/plain": caption}, raw=True, metadata={KEY: about})
     _show_caption(caption, role="caption")
 
 

@@ -1,6 +1,5 @@
 """The fonts that Typst draws with, and what they lack."""
 
-import unicodedata
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice
@@ -29,7 +28,7 @@ def _is_drawn(text: str) -> bool:
 
 def missing_fonts(text: str) -> list[str]:
     """A warning, if some of the characters would be drawn as boxes."""
-    signs = sorted(c for c in set(text) if not c.isascii() and unicodedata.category(c)[0] in "LNPS")
+    signs = sorted(sign for sign in set(text) if sign.isprintable() and not sign.isascii())
     if _is_drawn(" ".join(signs)):
         return []
     examples = " ".join(islice((sign for sign in signs if not _is_drawn(sign)), 5))

@@ -1,5 +1,8 @@
 """The one visual style."""
 
+import io
+import re
+import warnings
 from collections.abc import Callable, Sequence
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
@@ -8,6 +11,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullLocator
 
@@ -23,6 +27,7 @@ INK, MUTED, FAINT = "#222222", "#6b6b6b", "#c8c8c8"
 BLUE, VERMILION, GREEN, PURPLE = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 PALETTE = (BLUE, VERMILION, GREEN, PURPLE, "#e69f00", "#56b4e9", INK)
 MARKERS = "osD^vP*X<>"
+SYMBOL_FONTS = re.compile(r"<tspan[^>]*'(STIX|cm|DejaVu Sans Display)")
 FALLBACK_FONTS = (
     "Noto Sans CJK JP",
     "Noto Sans CJK SC",
@@ -60,7 +65,7 @@ def _settings() -> dict[Any, Any]:
         "patch.edgecolor": "white",
         "patch.force_edgecolor": True,
         "legend.frameon": False,
-        "svg.fonttype": "none",  # text stays text, which the reader's fonts draw in any script
+        "svg.fonttype": "none",
         "svg.hashsalt": "collinear",
     }
 
@@ -107,6 +112,25 @@ def panels(count: int = 1, *, columns: int = 2, height: float = 2.7, **shared: A
     for spare in axes.flat[count:]:
         spare.remove()
     return list(axes.flat[:count])
+
+
+@styled
+def as_svg(figure: Figure, bounds: str | None) -> str:
+    """With text as text, for the reader's fonts to draw in any script. But a formula may need
+    matplotlib's own symbol fonts, which no reader has. Then all is outlines, unless a name would
+    become boxes."""
+
+    def saved() -> str:
+        buffer = io.StringIO()
+        figure.savefig(buffer, format="svg", dpi=130, bbox_inches=bounds, metadata={"Date": None})
+        return buffer.getvalue()
+
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        svg = saved()
+    if not SYMBOL_FONTS.search(svg) or any("Glyph" in str(it.message) for it in caught):
+        return svg
+    plt.rcParams["svg.fonttype"] = "path"  # until `styled` restores it
+    return saved()
 
 
 def axes_or_new(ax: Axes | None, height: float = 3.0) -> Axes:

@@ -10,7 +10,7 @@ from html import escape
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, Script, Tag
 
 from collinear_utils.display.table_data import TableData
 from collinear_utils.render.document import SVG, Document, Element, Figure, Prose, Tabular
@@ -23,10 +23,17 @@ from collinear_utils.render.pandoc import pandoc
 from collinear_utils.render.paper import on_paper
 from collinear_utils.render.prose import TOP, data_address
 
-LINE = 84  # characters of 9-point type across the page
+LINE = 96  # characters of a table's type across the page
 WIDEST = 576  # CSS pixels: six inches
+OPENERS = {")": "(", "]": "[", "|": "|", "}": "{"}
+# Words, optional arguments and brackets that have a size already are each passed over whole.
+TOKEN = re.compile(
+    r"\\(?:text[a-z]*|mbox|begin\{array\})\s*\{[^{}]*\}|\\(?:sqrt|\\|x[a-z]+arrow)\[[^]]*\]"
+    r"|\\(?:left|right|middle|[bB]igg?[lrm]?)\s*[][()|]|\\[a-zA-Z]+|\\?.",
+    re.DOTALL,
+)
 # Half-points, for pandoc's styles. It has no option for them, and sets tables in 12 points.
-SIZES = {"Normal": 21, "Compact": 18, "Caption": 18, "VerbatimChar": 18, "Title": 40}
+SIZES = {"Normal": 21, "Compact": 17, "Caption": 18, "VerbatimChar": 18, "Title": 40}
 
 
 def write_word(document: Document) -> bytes:
@@ -69,8 +76,10 @@ def _prose(html: Tag, formulas: Sequence[Formula], *, as_data: bool) -> str:
     for table in plain_tables(html) if as_data else ():
         table.replace_with(BeautifulSoup(_table(table_data(table), label_of(table)), "html.parser"))
     for element in html(MATHS):
-        mathml = formulas[int(str(element["n"]))].mathml
-        element.replace_with(BeautifulSoup(mathml, "html.parser"))
+        formula = formulas[int(str(element["n"]))]
+        script = Tag(name="script", attrs={"type": "math/tex" + "; mode=display" * formula.display})
+        script.append(Script(_paired(formula.tex).replace("</", "< /")))
+        element.replace_with(script)
     for image in html("img", src=re.compile(re.escape(f"data:{SVG}"))):
         content = base64.b64decode(str(image["src"]).partition(",")[2])
         picture = _picture(SVG, content, image.get("width"), image.get("alt", ""))
@@ -81,6 +90,23 @@ def _prose(html: Tag, formulas: Sequence[Formula], *, as_data: bool) -> str:
             item.name = "p"
             item.wrap(Tag(name="li"))
     return str(html)
+
+
+def _paired(tex: str) -> str:
+    """With \\left and \\right on each pair of brackets, as LibreOffice cannot read a lone one."""
+    # It also takes the accent of \bar for an acute one.
+    tokens = [r"\overline" if token == r"\bar" else token for token in TOKEN.findall(tex)]
+    opened: list[int] = []
+    for i, token in enumerate(tokens):
+        if opened and tokens[opened[-1]] == OPENERS.get(token):
+            first = opened.pop()
+            if token != "}" and tokens[first - 1] not in "^_":
+                tokens[first], tokens[i] = rf"\left{tokens[first]}", rf"\right{token}"
+        elif token in OPENERS.values():
+            opened.append(i)
+        elif token in ("}", "&", r"\\") or token.startswith((r"\left", r"\right")):
+            opened.clear()  # no pair may reach across these
+    return "".join(tokens)
 
 
 def _resized(path: Path) -> bytes:
