@@ -72,8 +72,14 @@ def change_axis(ax: Axes, what: str) -> None:
 
 
 def rows_axis(ax: Axes, sizes: Collection[int]) -> None:
+    """A tick at each size that has room for one."""
     cu.plots.log_axis(ax, "x")
-    ax.set(xlabel="Rows", xticks=list(sizes))
+    low, high = ax.get_xlim()
+    ticks: list[int] = []
+    for size in sorted(sizes):
+        if not ticks or size / ticks[-1] > (high / low) ** 0.08:
+            ticks.append(size)
+    ax.set(xlabel="Rows", xticks=ticks)
 
 
 def slopes_by_method(fits: Mapping[str, Any]) -> Axes:

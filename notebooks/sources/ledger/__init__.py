@@ -10,8 +10,8 @@ from sources.ledger.entry import Entry
 def show_evidence(entries: Iterable[Entry]) -> None:
     """In a study: the folded tables that the ledger links to."""
     cu.say(
-        "These tables are the evidence for the [ledger](replication.html). They follow the source, "
-        "whatever this run's parameters."
+        "These tables are the evidence for the [ledger](replication.html). They hold our values "
+        "for the source's own analysis, whatever this run's parameters."
     )
     for entry in entries:
         if (table := entry.table) is None:

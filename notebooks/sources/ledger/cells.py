@@ -8,6 +8,7 @@ from collinear_utils.text import number
 from sources.published import Cells, agrees, printed
 
 MOST_COLUMNS = 6  # tables stand side by side up to this, and are stacked beyond it
+SPELT_OUT = {"^py_": "", "_": " ", "RR": "ridge", "LR": "lasso"}
 
 
 def compare(
@@ -19,11 +20,12 @@ def compare(
         for name in names.split()
         for (row, column), text in printed(source, name).items()
         if (value := ours[name].get((row, column))) is not None
+        and row != column  # a correlation of 1 checks nothing
         and (not only or row in only or column in only)
     ]
     labels = ["table", "row", "column"]
     cells = pd.DataFrame(rows, columns=[*labels, "text", "value", "tolerance", "agrees"])
-    cells[labels] = cells[labels].replace({"^py_": "", "_": " "}, regex=True)
+    cells[labels] = cells[labels].replace(SPELT_OUT, regex=True)
     return cells
 
 
@@ -54,6 +56,9 @@ def as_printed(cells: pd.DataFrame) -> pd.DataFrame:
         for text, value in zip(cells["text"], cells["value"], strict=True)
     ]
     cells, rows = cells.assign(shown=shown), ["row"]
+    overall = cells["row"] == "model"  # F and R² take a row each, not a nearly empty column
+    cells.loc[overall, "row"] += " " + cells["column"][overall]
+    cells.loc[overall, "column"] = "estimate"
     if cells["table"].nunique() > 1:
         headings = cells["table"] + ": " + cells["column"]
         if headings.nunique() <= MOST_COLUMNS:

@@ -1,6 +1,7 @@
 """Owusu-Ansah's thesis."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -171,9 +172,18 @@ def on_body_fat() -> Iterator[Entry]:
     )
     standardised = {"4.31": ours.bodyfat_se(100, standardised=True)}
     mixed = Reading("the middle table alone is standardised", standardised, verdict=MISPRINTED)
-    for name, column in [("OLS", "OLS"), ("ridge", "RR")]:
-        item = f"Body fat, {name} standard errors (4.30 to 4.32)"
-        yield fat.tables(item, "4.30 4.31 4.32", only=[column], reading=mixed)
+    yield fat.tables(
+        "Body fat, OLS standard errors (4.30 to 4.32)",
+        "4.30 4.31 4.32",
+        only=["OLS"],
+        reading=mixed,
+    )
+    yield replace(fat, recomputed=lambda: ours.recomputed() | standardised).tables(
+        "Body fat, ridge standard errors (4.30 to 4.32)",
+        "4.30 4.31 4.32",
+        only=["RR"],
+        fault="Ours are in the units of each table's OLS column.",
+    )
     ols, ridge, lasso = published("thesis", "4.28").loc["200"]
     ridge, lasso = np.array([ridge, lasso]) * everyone["siri"].var()
     yield fat.claim(
