@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT, collinear, page
 from matplotlib import pyplot as plt
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -375,6 +375,22 @@ def test_ridge_by_vif_says_which_rows_it_left_out(tmp_path):
     cement.to_csv(path, index=False)
     run = Run("ridge_by_vif", file=str(path), target="y", missing=["lost"])
     assert "11 of 13 rows" in run.points["Data"] and "lacking `x1` (2)" in run.text
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("ridge_by_vif", {"target": "rainfall", "exclude": ["date"]}),
+        ("meteorology", {"monthly": False, "folds": 2}),
+    ],
+)
+def test_a_response_of_zeros_and_ones_is_fitted_by_least_squares(name, parameters, tmp_path):
+    days = cu.load_dataset("weather").query("'1992-01-01' <= date < '1992-07-01'")
+    days = days.assign(rainfall=(days["rainfall"] > 0).astype(int))
+    days.to_csv(tmp_path / "days.csv", index=False)
+    run = Run(name, file=str(tmp_path / "days.csv"), **parameters)
+    slopes = LinearRegression().fit(days.drop(columns=["date", "rainfall"]), days["rainfall"]).coef_
+    assert list(run.names["ols"].coef) == pytest.approx(slopes) and "OLS" in run.lead
 
 
 def test_ridge_by_vif_with_a_target_that_needs_no_ridge():
