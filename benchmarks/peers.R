@@ -10,7 +10,8 @@ folds <- (seq_len(n) - 1) %% 10 + 1
 
 # Each job has what is timed, and how to get the answers from its result.
 net <- function(alpha, lambda) list(
-  run = function() cv.glmnet(x, y, family = family, alpha = alpha, foldid = folds),
+  run = function() cv.glmnet(x, y, family = family, alpha = alpha, foldid = folds,
+    nlambda = if (family == "gaussian") 100 else 50),
   answers = function(model) {
     exact <- glmnet(x, y, family = family, alpha = alpha, lambda = lambda, thresh = 1e-12)
     list(error = min(model$cvm), slopes = coef(exact)[-1])

@@ -91,7 +91,7 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
     left_out.columns |= roles.reasons
     shifts = None
     if is_formula(target, names):
-        target, shifts = Shifts.found_in(str(target), data, roles.time, roles.groups)
+        target, shifts = Shifts.found_in(str(target), data, roles.time, roles.series)
         data = data if shifts is None else shifts.added_to(data)
     excluded = find_columns(spec["exclude"], names)
     made = data.columns.tolist()[len(names) :]

@@ -36,6 +36,12 @@ class Roles:
         return [name for name in dict.fromkeys([self.groups, self.time, *self.absorb]) if name]
 
     @property
+    def series(self) -> str | None:
+        """What tells a panel's series apart: its groups, or else its only other fixed effect."""
+        units = [name for name in self.absorb if name != self.time]
+        return units[0] if len(units) == 1 and self.groups is None else self.groups
+
+    @property
     def reasons(self) -> dict[str, str]:
         reasons = dict.fromkeys(self.labels, "it gives the rows' groups or time order")
         reasons |= dict.fromkeys(self.absorb, "it gives the fixed effects")

@@ -64,6 +64,8 @@ def find_copies(x: Floats, y: Floats, timeline: Timeline | None) -> Ints | None:
     chance = _pairs(numbered(y)) / (n * (n - 1))
     agreeing = _pairs(same) / _pairs(same_x) >= chance + NEARLY_ALWAYS * (1 - chance)
     splits, repeated = same.max() - same_x.max(), (np.bincount(same_x) > 1).sum()
+    if len(values) == 2 and chance**repeated > 1e-3:  # a few rows can easily agree on yes or no
+        return None
     return same if agreeing and splits <= (1 - NEARLY_ALWAYS) * repeated else None
 
 

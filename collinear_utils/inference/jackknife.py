@@ -73,8 +73,15 @@ class Jackknife:
         if clusters is not None and absorbed is not None:
             absorbed = np.bincount(clusters, absorbed) / np.maximum(np.bincount(clusters), 1)
         if clusters is not None and heaviest < LIGHT:
-            spare = 1 if absorbed is None else 1 - np.minimum(absorbed, MOST_ABSORBED)
-            return cls._light(columns, residuals, clusters, transform, heaviest, spare)
+            spare = np.ones(clusters.max() + 1)
+            spare -= 0 if absorbed is None else np.minimum(absorbed, MOST_ABSORBED)
+            moves = cluster_moves(columns, residuals, clusters, spare, heaviest)
+            # So light, the clusters inflate the estimate only through their fixed effects.
+            expected = np.eye(rows.shape[1]) * (leverage @ (1 / spare)[clusters] / leverage.sum())
+            none, spread = rows[:0], moves.T @ moves
+            return cls(
+                none, None, none[:, 0], none[:, 0], none, spread, expected, transform, heaviest
+            )
         if clusters is not None:
             rows, residuals, starts, owners = _rotated(columns, residuals, clusters)
             leverage = np.einsum("ik,ik->i", rows, rows)
@@ -94,35 +101,6 @@ class Jackknife:
         estimate = spread + typical * unseen.T @ unseen
         expected = _gram(rows, stretch) + unseen.T @ unseen
         return cls(rows, starts, leverage, stretch, unseen, estimate, expected, transform, heaviest)
-
-    @classmethod
-    def _light(
-        cls,
-        columns: Floats,
-        residuals: Floats,
-        clusters: Ints,
-        transform: Floats,
-        heaviest: float,
-        spare: Floats | float,
-    ) -> Self:
-        """The same estimate, for clusters so light that the rest needs no rotation."""
-        share = np.broadcast_to(spare, clusters.max() + 1)
-        scaled = columns if np.ndim(spare) == 0 else columns / np.sqrt(share[clusters, None])
-        errors = residuals / np.sqrt(share[clusters])
-        moves = cluster_moves(scaled, errors, clusters, heaviest / share.min())
-        none = np.empty(0)
-        expected = scaled.T @ scaled
-        return cls(
-            columns[:0],
-            None,
-            none,
-            none,
-            columns[:0],
-            moves.T @ moves,
-            expected,
-            transform,
-            heaviest,
-        )
 
     def _own(self, contrasts: Floats) -> Floats:
         return self.transform[:, : len(contrasts)] @ contrasts

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -21,6 +22,8 @@ from collinear_utils.linalg.decomposition import ROUNDING, reciprocal
 TOLERANCE = 1e-13  # of a column's spread
 ITERATED_ERROR = 1e-9  # what that may leave in a column, where levels are loosely connected
 MOST_ITERATIONS = 20_000
+
+Levels = NDArray[np.uint32]  # (factors, n) numbered across the factors; unsigned, they index faster
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,19 @@ def absorb(columns: Sequence[Floats], factors: Sequence[Ints], weights: Floats) 
     order = np.argsort([-levels.max() for levels in factors], kind="stable")
     ends = np.cumsum([factors[i].max() + 1 for i in order])
     starts = np.append(0, ends[:-1])
-    levels = np.array([factors[i] + start for i, start in zip(order, starts, strict=True)])
+    levels = np.array(
+        [factors[i] + start for i, start in zip(order, starts, strict=True)], np.uint32
+    )
     means = np.array([weights @ column for column in columns]) / weights.sum()
     out = np.empty((len(columns), len(weights)))
-    for column, mean, row in zip(columns, means, out, strict=True):
-        np.subtract(column, mean, out=row)
-    sums, squares = np.zeros((ends[-1], len(out))), np.zeros(len(out))
-    _add_up(out, weights, levels, sums, squares)
-    effects = _solve(levels, weights, sums, squares, int(ends[0]))
-    _take_out(out, levels, effects, means)
+    sums, squares = np.zeros((len(out), ends[-1])), np.empty(len(out))
+    for j, column in enumerate(columns):  # one column's effects fit in the cache
+        np.subtract(column, means[j], out=out[j])
+        squares[j] = _add_up(out[j], weights, levels, sums[j])
+    effects = _solve(levels, weights, np.ascontiguousarray(sums.T), squares, int(ends[0]))
+    for column, own, mean in zip(out, effects.T.copy(), means, strict=True):
+        own[: ends[0]] -= mean
+        _take_out(column, levels, own)
     by_factor = np.split(effects, ends[:-1])
     error = ROUNDING if len(factors) == 1 else ITERATED_ERROR
     blur = error * np.sqrt(squares / weights.sum())
@@ -51,38 +58,38 @@ def absorb(columns: Sequence[Floats], factors: Sequence[Ints], weights: Floats) 
 
 
 @kernel
-def _add_up(columns: Floats, weights: Floats, levels: Ints, sums: Floats, squares: Floats) -> None:
-    for row in range(len(weights)):
-        for j in range(len(columns)):
-            value = weights[row] * columns[j, row]
-            squares[j] += value * columns[j, row]
-            for factor in range(len(levels)):
-                sums[levels[factor, row], j] += value
+def _add_up(column: Floats, weights: Floats, levels: Levels, sums: Floats) -> float:
+    """Into each level's sum. Returns the sum of squares."""
+    squares = 0.0
+    for own in levels:
+        for row in range(len(column)):
+            sums[own[row]] += weights[row] * column[row]
+    for row in range(len(column)):
+        squares += weights[row] * column[row] ** 2
+    return squares
 
 
 @kernel
-def _take_out(columns: Floats, levels: Ints, effects: Floats, means: Floats) -> None:
-    for row in range(columns.shape[1]):
-        for j in range(len(columns)):
-            total = 0.0
-            for factor in range(len(levels)):
-                total += effects[levels[factor, row], j]
-            columns[j, row] += means[j] - total
+def _take_out(column: Floats, levels: Levels, effects: Floats) -> None:
+    for own in levels:
+        for row in range(len(column)):
+            column[row] -= effects[own[row]]
 
 
-def _solve(levels: Ints, weights: Floats, sums: Floats, squares: Floats, first: int) -> Floats:
+def _solve(levels: Levels, weights: Floats, sums: Floats, squares: Floats, first: int) -> Floats:
     """(all levels, q) effects, given the columns' `sums` by level."""
     mass = np.bincount(levels.ravel(), np.tile(weights, len(levels))).astype(float)[:, None]
     if len(levels) == 1:
         return np.asarray(sums / mass)
-    rest, others = levels[1:] - first, len(mass) - first
-    cells = np.tile(levels[0], len(rest)), rest.ravel()
+    rest, others = (levels[1:] - first).view(np.int32), len(mass) - first
+    cells = np.tile(levels[0].view(np.int32), len(rest)), rest.ravel()
     links = sparse.csr_array((np.tile(weights, len(rest)), cells), (first, others))
     among: sparse.csr_array = sparse.diags_array(mass[first:, 0], format="csr")
     for one, other in combinations(rest, 2):
         pairs = sparse.csr_array((weights, (one, other)), (others, others))
         among = among + pairs + pairs.T
-    spread = sparse.diags_array(1 / mass[:first, 0]) @ links
+    spread = links.copy()
+    spread.data /= np.repeat(mass[:first, 0], np.diff(links.indptr))
     effects, residual = np.zeros((others, len(squares))), sums[first:] - spread.T @ sums[:first]
     direction = residual / mass[first:]
     size = np.einsum("lq,lq->q", residual, direction)
@@ -114,8 +121,12 @@ def _components(one: Ints, other: Ints) -> int:
     anchor = np.empty(one.max() + 1, np.int64)
     anchor[one] = other  # a level of `one` links all its rows' levels to this one
     size = int(other.max()) + 1
-    links = sparse.coo_array((np.ones(len(one), bool), (anchor[one], other)), (size, size))
-    return int(connected_components(links, directed=False, return_labels=False))
+    for rows in (slice(20 * size), slice(None)):  # a few rows often link everything already
+        links = anchor[one[rows]], other[rows]
+        graph = sparse.coo_array((np.ones(len(links[0]), bool), links), (size, size))
+        if (count := connected_components(graph, directed=False, return_labels=False)) == 1:
+            break
+    return int(count)
 
 
 def is_nested(levels: Ints, units: Ints) -> bool:

@@ -2,27 +2,31 @@
 
 import numpy as np
 
-from collinear_utils.arrays import EPSILON, Floats, Ints
-from collinear_utils.linalg.compiled import add_multiple, dot, kernel
+from collinear_utils.arrays import Floats, Ints
+from collinear_utils.linalg.compiled import kernel
+
+ERROR = 1e-8
 
 
-def cluster_moves(columns: Floats, residuals: Floats, clusters: Ints, heaviest: float) -> Floats:
-    """(clusters, k) each m that solves m = Q'(e + Qm) over a cluster's rows of orthonormal Q.
+def cluster_moves(
+    columns: Floats, residuals: Floats, clusters: Ints, spare: Floats, heaviest: float
+) -> Floats:
+    """(clusters, k) each m that solves spare * m = Q'(e + Qm) over a cluster's rows of Q.
 
-    Each round shrinks the error by `heaviest`, the largest leverage of a cluster.
+    Each round shrinks the error by the cluster's leverage, at most `heaviest`, over its `spare`.
     """
-    moves = np.zeros((clusters.max() + 1, columns.shape[1]))
-    for _ in range(int(np.ceil(np.log(1e5 * EPSILON) / np.log(heaviest)))):
-        moves, before = np.zeros(moves.shape), moves
-        _one_round(np.ascontiguousarray(columns), residuals, clusters, before, moves)
-    return moves
+    moves = np.zeros((len(spare), 2, columns.shape[1]))  # the last round's, and the next one's
+    for _ in range(int(np.ceil(np.log(ERROR) / np.log(heaviest / spare.min())))):
+        _one_round(np.ascontiguousarray(columns), residuals, clusters, moves)
+        moves[:, 0], moves[:, 1] = moves[:, 1] / spare[:, None], 0.0
+    return moves[:, 0]
 
 
 @kernel
-def _one_round(
-    columns: Floats, residuals: Floats, clusters: Ints, before: Floats, out: Floats
-) -> None:
-    k = columns.shape[1]
+def _one_round(columns: Floats, residuals: Floats, clusters: Ints, moves: Floats) -> None:
     for row in range(len(residuals)):
-        error = residuals[row] + dot(columns[row], before[clusters[row]], k)
-        add_multiple(out[clusters[row]], error, columns[row], k)
+        cluster, error = np.uint64(clusters[row]), residuals[row]
+        for j in range(columns.shape[1]):
+            error += columns[row, j] * moves[cluster, 0, j]
+        for j in range(columns.shape[1]):
+            moves[cluster, 1, j] += error * columns[row, j]

@@ -9,10 +9,13 @@ import pandas as pd
 
 from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part
+from collinear_utils.display.readings.words import Words
 from collinear_utils.display.table import Table
-from collinear_utils.errors import check_count
+from collinear_utils.errors import check_choice, check_count, check_number
 from collinear_utils.estimators.catalogue import Methods, label_of, make_estimators
+from collinear_utils.families import FAMILIES, GAUSSIAN, Family
 from collinear_utils.resampling.simulation import summary
+from collinear_utils.resampling.simulation.likelihood import LikelihoodScenario
 from collinear_utils.resampling.simulation.run import Replicates, run_replicates
 from collinear_utils.resampling.simulation.scenarios import NormalScenario
 from collinear_utils.results.comparison import baseline_of
@@ -26,13 +29,20 @@ class Simulation(Displayable):
     methods: list[str]
     scenario: NormalScenario
     _run: Replicates
+    _family: Family
+
+    @property
+    def _sigma(self) -> float | None:
+        return self.scenario.sigma if self._family == GAUSSIAN else None
+
+    @property
+    def _labelled(self) -> pd.DataFrame:
+        return self.summary.rename(index={"ols": Words.of(self._family).label})
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """A row per method. Ratios are to OLS, or to the first method, on the same replicates."""
-        return summary.by_method(
-            self._run, self.scenario.sigma, self.methods, baseline_of(self.methods)
-        )
+        return summary.by_method(self._run, self._sigma, self.methods, baseline_of(self.methods))
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
@@ -43,17 +53,19 @@ class Simulation(Displayable):
     def replicates(self) -> pd.DataFrame:
         """A row for each replicate and method."""
         names = self.scenario.terms.names
-        return summary.by_replicate(self._run, self.scenario.sigma, self.methods, names)
+        return summary.by_replicate(self._run, self._sigma, self.methods, names)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.methods import plot_changes
 
-        label = f"Change in slope MSE from {label_of(self.methods[baseline_of(self.methods)])}"
-        table = self.summary
+        table = self._labelled
+        label = f"Change in slope MSE from {label_of(table.index[baseline_of(self.methods)])}"
         return plot_changes(table["coef_mse_ratio"] - 1, table["coef_mse_ratio_se"], label, ax)
 
     def parts(self) -> Iterator[Part]:
-        shown = self.summary.filter(regex="^(coef_(mse|bias2|variance)|prediction_m..)(_se)?$")
+        shown = self._labelled.filter(
+            regex="^(coef_(mse|bias2|variance)|prediction_m..|excess_deviance)(_se)?$"
+        )
         replicates = text.count(len(self._run.coef), "replicate")
         yield Table(shown, f"{replicates} of {self.scenario.n:,} rows, ± one Monte Carlo error.")
 
@@ -64,6 +76,8 @@ def simulate(
     sigma: float = 1.0,
     n: int = 100,
     *,
+    family: str = "gaussian",
+    intercept: float = 0.0,
     reps: int = 1000,
     methods: Methods = ("ols", "ridge", "lasso"),
     folds: int = 10,
@@ -83,6 +97,11 @@ def simulate(
     sigma : float, default 1
     n : int, default 100
         Rows in each sample.
+    family : str, default "gaussian"
+        With "binomial" or "poisson", X beta is on the scale of the log odds or the log mean, and
+        `sigma` plays no part.
+    intercept : float, default 0
+        On that scale. A low one makes events rare.
     reps : int, default 1000
     methods : list or dict, default ("ols", "ridge", "lasso")
         Any of `fit`'s but "gls", or your own labels mapped to options as in `compare`.
@@ -106,8 +125,13 @@ def simulate(
         NormalScenario.checked(corr, beta, sigma, n, folds),
         make_estimators(methods),
     )
+    check_choice("family", family, FAMILIES)
+    check_number("intercept", intercept, -30, 30)
+    kind = FAMILIES[family]
+    for estimator in estimators.values():
+        estimator.check_family(kind)
     run = run_replicates(
-        scenario,
+        scenario if kind == GAUSSIAN else LikelihoodScenario(scenario, kind, intercept),
         [*estimators.values()],
         reps,
         seed,
@@ -115,4 +139,4 @@ def simulate(
         scheduler=scheduler,
         progress=progress,
     )
-    return Simulation(list(estimators), scenario, run)
+    return Simulation(list(estimators), scenario, run, kind)

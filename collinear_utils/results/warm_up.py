@@ -2,6 +2,9 @@
 
 from importlib import import_module
 
+import numpy as np
+import pandas as pd
+
 from collinear_utils.reading.datasets import load_dataset
 from collinear_utils.results.fitting import fit
 
@@ -9,3 +12,6 @@ if __name__ == "__main__":
     import_module("matplotlib.font_manager")
     for method in ("lasso", "fused_lasso"):
         _ = fit(load_dataset("cement"), "y", method).optimality
+    rows = np.arange(20_000)  # enough for the errors to take their path for many light clusters
+    panel = pd.DataFrame({"x": np.sin(rows), "y": np.cos(rows**2), "unit": rows // 2})
+    _ = fit(panel, "y", absorb="unit").table

@@ -15,7 +15,7 @@ from collinear_utils.estimators.likelihood.paths import Path
 from collinear_utils.estimators.likelihood.sets import Sets
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.estimators.stepwise import Stepwise
-from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 
 ROUGH = 1e-2  # the last move of an unpenalised fit that only tunes or scores
 MOST_ROUNDS = 10
@@ -112,7 +112,11 @@ class Models:
             columns, fit = fewer, self._maximum(own, fewer, None)
 
     def _working(self, own: int, coordinates: Floats) -> Decomposition:
-        return self.sets.working(coordinates[None], self.sets.units[[own]], [own])
+        """With columns of length 1 again, as VIFs need. Only the choice of columns is read."""
+        problem = self.sets.working(coordinates[None], self.sets.units[[own]], [own])
+        return replace(
+            problem, z=problem.z * reciprocal(np.linalg.norm(problem.z, axis=2))[..., None]
+        )
 
     def _stepwise(self, estimator: Stepwise, own: int) -> tuple[Floats, Floats]:
         """Search the working problem, refit, and go on from there until a choice repeats. Of the

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
@@ -14,8 +14,6 @@ from collinear_utils.arrays import Floats
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.resampling.simulation.scenarios import Scenario
-from collinear_utils.resampling.splits import leave_out
-from collinear_utils.resampling.training import Training
 
 MOST_PER_CHUNK = 100
 CELLS_PER_CHUNK = 200_000
@@ -26,7 +24,7 @@ QUIET_SECONDS = 2
 class Replicates:
     truth: Floats  # (replicates, p)
     coef: Floats  # (replicates, methods, p)
-    excess_error: Floats  # (replicates, methods): prediction MSE above the noise variance
+    excess_error: Floats  # (replicates, methods): the loss on a new row, above that of the truth
     training_error: Floats  # (replicates, methods)
 
 
@@ -34,14 +32,12 @@ def run_chunk(
     scenario: Scenario, estimators: Sequence[Estimator], count: int, seed: np.random.SeedSequence
 ) -> tuple[Floats, ...]:
     keep_rows = scenario.has_rows and any(estimator.needs_rows for estimator in estimators)
-    blocks, truth = scenario.draw(count, np.random.default_rng(seed), keep_rows=keep_rows)
-    training = Training(blocks, partial(leave_out, np.arange(len(blocks.sizes))), by_rows=keep_rows)
-    results = []
-    for estimator in estimators:
-        slopes = training.tune(estimator).slopes
-        scores = scenario.score(training.whole, slopes, truth)
-        results.append((*scores, training.whole.mean_squared_error(slopes)))
-    return truth, *(np.stack(parts, axis=1) for parts in zip(*results, strict=True))
+    stacks, truth = scenario.draw(count, np.random.default_rng(seed), keep_rows=keep_rows)
+    scores = []
+    for training, own in zip(stacks, np.split(truth, len(stacks)), strict=True):
+        results = [scenario.score(training, training.tune(each), own) for each in estimators]
+        scores.append([np.stack(parts, axis=1) for parts in zip(*results, strict=True)])
+    return truth, *map(np.concatenate, zip(*scores, strict=True))
 
 
 def run_replicates(

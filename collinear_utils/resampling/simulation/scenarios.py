@@ -1,7 +1,7 @@
 """Where simulated tables come from, and how a fit to one is scored against the truth."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
@@ -11,6 +11,9 @@ from collinear_utils.errors import InputError, check_count, check_number
 from collinear_utils.limits import check_model_shape
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.resampling.splits import leave_out
+from collinear_utils.resampling.training import Training
+from collinear_utils.resampling.tuning import Tuned
 from collinear_utils.terms import Terms
 
 
@@ -18,18 +21,21 @@ class Scenario(Protocol):
     has_rows: ClassVar[bool]  # if not, a rule that leaves out single rows uses the folds instead
 
     @property
-    def sigma(self) -> float: ...
-    @property
     def cells(self) -> int:
         """The size of one replicate's table in memory."""
 
     def draw(
         self, count: int, rng: np.random.Generator, *, keep_rows: bool
-    ) -> tuple[Blocks, Floats]:
-        """`count` tables with a block per fold, and their (count, p) true slopes."""
+    ) -> tuple[list[Training], Floats]:
+        """`count` tables in stacks, with a block per fold, and their (count, p) true slopes."""
 
-    def score(self, fitted: Decomposition, slopes: Floats, truth: Floats) -> tuple[Floats, Floats]:
-        """Slopes on the truth's scale, and the mean squared error of the fitted mean function."""
+    def score(self, training: Training, tuned: Tuned, truth: Floats) -> tuple[Floats, ...]:
+        """Slopes on the truth's scale, the loss on a new row above that of the truth, and the loss
+        on the rows fitted."""
+
+
+def _stack(blocks: Blocks, *, by_rows: bool = False) -> list[Training]:
+    return [Training(blocks, partial(leave_out, np.arange(len(blocks.sizes))), by_rows=by_rows)]
 
 
 @dataclass(frozen=True)
@@ -77,25 +83,27 @@ class NormalScenario:
         return self.n * len(self.beta)
 
     @cached_property
-    def _root(self) -> Floats:
+    def root(self) -> Floats:
         values, vectors = np.linalg.eigh(self.corr)
         return np.asarray(vectors * np.sqrt(np.where(values > 1e-14, values, 0)) @ vectors.T)
 
     def draw(
         self, count: int, rng: np.random.Generator, *, keep_rows: bool
-    ) -> tuple[Blocks, Floats]:
+    ) -> tuple[list[Training], Floats]:
         p = len(self.beta)
         mixing = np.block(
-            [[self._root, (self._root @ self.beta)[:, None]], [np.zeros(p), self.sigma]]
+            [[self.root, (self.root @ self.beta)[:, None]], [np.zeros(p), self.sigma]]
         )
         table = rng.standard_normal((count, self.n, p + 1)) @ mixing
         labels = np.arange(self.n) * self.folds // self.n
         blocks = Blocks.read(table[..., :p], table[..., p], self.terms, labels, keep_rows=keep_rows)
-        return blocks, np.tile(self.beta, (count, 1))
+        return _stack(blocks, by_rows=keep_rows), np.tile(self.beta, (count, 1))
 
-    def score(self, fitted: Decomposition, slopes: Floats, truth: Floats) -> tuple[Floats, Floats]:
+    def score(self, training: Training, tuned: Tuned, truth: Floats) -> tuple[Floats, ...]:
+        fitted, slopes = training.whole, tuned.slopes
         coef, intercept = fitted.in_data_units(slopes)
-        return coef, (((coef - truth) @ self._root) ** 2).sum(axis=1) + intercept**2
+        excess = (((coef - truth) @ self.root) ** 2).sum(axis=1) + intercept**2
+        return coef, excess, fitted.mean_squared_error(slopes)
 
 
 @dataclass(frozen=True)
@@ -121,7 +129,7 @@ class FixedDesignScenario:
 
     def draw(
         self, count: int, rng: np.random.Generator, *, keep_rows: bool
-    ) -> tuple[Blocks, Floats]:
+    ) -> tuple[list[Training], Floats]:
         blocks = self.blocks
         truth = self.truths[rng.integers(len(self.truths), size=count)]
         noise = rng.standard_normal((count, blocks.columns.shape[2]))
@@ -132,9 +140,13 @@ class FixedDesignScenario:
         columns = np.repeat(blocks.columns, count, axis=0)
         signal = (truth * self._whole.inverse_scale) @ blocks.columns[0, 1:-1]
         columns[:, -1] = signal + self.sigma * noise
-        return replace(blocks, columns=columns, shift=np.append(blocks.shift[:-1], 0.0)), truth
+        return _stack(
+            replace(blocks, columns=columns, shift=np.append(blocks.shift[:-1], 0.0))
+        ), truth
 
-    def score(self, fitted: Decomposition, slopes: Floats, truth: Floats) -> tuple[Floats, Floats]:
+    def score(self, training: Training, tuned: Tuned, truth: Floats) -> tuple[Floats, ...]:
+        fitted, slopes = training.whole, tuned.slopes
         whole = self._whole
         level = fitted.offset[:, -1] - (truth * whole.inverse_scale) @ whole.offset[0, :-1]
-        return slopes, (((slopes - truth) @ whole.z[0]) ** 2).sum(axis=1) + level**2
+        excess = (((slopes - truth) @ whole.z[0]) ** 2).sum(axis=1) + level**2
+        return slopes, excess, fitted.mean_squared_error(slopes)

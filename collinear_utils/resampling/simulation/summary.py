@@ -29,27 +29,36 @@ def _variance_terms(errors: Floats) -> Floats:
     return np.asarray((errors - errors.mean(axis=0)) ** 2)
 
 
-def losses(run: Replicates, sigma: float) -> dict[str, Floats]:
-    """(replicates, methods) arrays. Prediction errors are exact expectations for a new row."""
-    prediction = sigma**2 + run.excess_error
+def losses(run: Replicates, sigma: float | None) -> dict[str, Floats]:
+    """(replicates, methods) arrays. Prediction errors are exact expectations for a new row.
+    A logistic or Poisson model has no `sigma`."""
+    if sigma is None:
+        errors = {"excess_deviance": run.excess_error, "training_deviance": run.training_error}
+    else:
+        prediction = sigma**2 + run.excess_error
+        errors = {
+            "prediction_mse": prediction,
+            "prediction_mae": np.sqrt(2 / np.pi * prediction),  # a new row's error is normal
+            "training_mse": run.training_error,
+        }
     return {
         "coef_mse": ((run.coef - run.truth[:, None]) ** 2).sum(axis=2),
-        "prediction_mse": prediction,
-        "prediction_mae": np.sqrt(2 / np.pi * prediction),  # a new row's error is normal
-        "training_mse": run.training_error,
+        **errors,
         "selected": (run.coef != 0).sum(axis=2).astype(float),
     }
 
 
-def by_method(run: Replicates, sigma: float, methods: Sequence[str], baseline: int) -> pd.DataFrame:
+def by_method(
+    run: Replicates, sigma: float | None, methods: Sequence[str], baseline: int
+) -> pd.DataFrame:
     measures = losses(run, sigma)
     errors = run.coef - run.truth[:, None]
-    bias = errors.mean(axis=0)
+    bias, loss = errors.mean(axis=0), "excess_deviance" if sigma is None else "prediction_mse"
     measures |= {
         "coef_bias2": (bias * (2 * errors - bias)).sum(axis=2),  # linearised, for its error
         "coef_variance": _variance_terms(errors).sum(axis=2),
         "coef_mse_ratio": _ratio(measures["coef_mse"], baseline),
-        "prediction_mse_ratio": _ratio(measures["prediction_mse"], baseline),
+        f"{loss}_ratio": _ratio(measures[loss], baseline),
     }
     return pd.DataFrame(_with_errors(measures), index=pd.Index(methods, name="method"))
 
@@ -68,7 +77,7 @@ def by_coefficient(run: Replicates, methods: Sequence[str], names: Sequence[str]
 
 
 def by_replicate(
-    run: Replicates, sigma: float, methods: Sequence[str], names: Sequence[str]
+    run: Replicates, sigma: float | None, methods: Sequence[str], names: Sequence[str]
 ) -> pd.DataFrame:
     index = pd.MultiIndex.from_product(
         [range(len(run.coef)), methods], names=["replicate", "method"]
