@@ -1,7 +1,7 @@
 """Input columns to model columns, the same way for fitting and for predicting."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol, TypeAlias
@@ -9,7 +9,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 import pandas as pd
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Flags, Floats
 from collinear_utils.design.columns import as_numbers, find_column
 from collinear_utils.design.shifts import Shifts
 from collinear_utils.errors import InputError
@@ -24,6 +24,8 @@ from collinear_utils.terms import Terms
 
 Column: TypeAlias = Floats | pd.Categorical
 Levels = Mapping[str, tuple[str, ...] | None]  # None for a number
+Note = Callable[[Flags, str], None]  # takes some rows, and a few words on what is wrong with them
+UNSEEN = "{} has a level not seen when fitting"
 
 
 class Expansion(Protocol):
@@ -36,6 +38,7 @@ class Expansion(Protocol):
     @property
     def definitions(self) -> tuple[str, ...]: ...
     def matrix(self, inputs: Mapping[str, Column]) -> Floats: ...
+    def unseen_levels(self, inputs: Mapping[str, Column]) -> dict[str, Flags]: ...
 
 
 def as_labels(cells: pd.Series) -> pd.Categorical:
@@ -91,6 +94,9 @@ class MainEffects:
                 out[start] = column
         return out.T
 
+    def unseen_levels(self, inputs: Mapping[str, Column]) -> dict[str, Flags]:
+        return {}  # it makes no factor of its own
+
 
 @dataclass(frozen=True)
 class Encoder:
@@ -100,57 +106,50 @@ class Encoder:
     shifts: Shifts | None = None
     kept: tuple[int, ...] | None = None  # of the expansion's columns, if not all
 
-    def encode(self, data: pd.DataFrame) -> Floats:
-        """(rows, p) model columns for new rows; a row of NaN where an input is missing."""
+    def encode(self, data: pd.DataFrame, note: Note | None = None) -> Floats:
+        """(rows, p) model columns for new rows; a row of NaN where an input is missing. A new level
+        or an undefined value is an error, unless `note` is there to be told of it."""
         data = with_text_names(data)
-        x = self._expanded(data if self.shifts is None else self.shifts.added_to(data))
+        data = data if self.shifts is None else self.shifts.added_to(data)
+        inputs = {name: self._input(data, name, note) for name in self.levels}
+        rows = np.flatnonzero(~np.any([pd.isna(column) for column in inputs.values()], axis=0))
+
+        def of_rows() -> dict[str, Column]:
+            return inputs if len(rows) == len(data) else {k: v[rows] for k, v in inputs.items()}
+
+        if note and len(rows):
+            unseen = self.expansion.unseen_levels(of_rows())
+            for name, flags in unseen.items():
+                note(np.bincount(rows, flags, len(data)) > 0, UNSEEN.format(name))
+            rows = rows[~np.any([np.zeros(len(rows), bool), *unseen.values()], axis=0)]
+        columns = self.expansion.columns
+        x = self.expansion.matrix(of_rows()) if len(rows) else np.empty((0, len(columns)))
+        for j in np.flatnonzero(~np.isfinite(x).all(axis=0)):
+            if note is None:
+                check_values(columns[j], x[:, j], rows)
+            elif (undefined := ~np.isfinite(x[:, j])).any():
+                note(np.bincount(rows, undefined, len(data)) > 0, f"{columns[j]} is undefined")
+                x, rows = x[~undefined], rows[~undefined]
+        if len(rows) < len(data):
+            x, known = np.full((len(data), len(columns)), np.nan), x
+            x[rows] = known
         return x if self.kept is None else x[:, self.kept]
 
-    def _expanded(self, data: pd.DataFrame) -> Floats:
-        names = list(data.columns)
-        inputs: dict[str, Column] = {}
-        for name, levels in self.levels.items():
-            own = find_column(name, names)
-            if levels is not None:
-                inputs[name] = known_labels(name, as_written(data, own), levels)
-            elif name in self.dates:
-                inputs[name] = known_numbers(name, parse_dates(name, data[own]))
-            else:
-                dated = data[own].dtype.kind == "M"  # a few new numbers may have looked like dates
-                inputs[name] = known_numbers(
-                    name, as_written(data, own).astype("str") if dated else data[own]
-                )
-        complete = ~np.any([pd.isna(column) for column in inputs.values()], axis=0)
-        if not complete.all():
-            inputs = {name: column[complete] for name, column in inputs.items()}
-        x = (
-            self.expansion.matrix(inputs)
-            if complete.any()
-            else np.empty((0, len(self.expansion.columns)))
-        )
-        for j in np.flatnonzero(~np.isfinite(x).all(axis=0)):
-            check_values(self.expansion.columns[j], x[:, j], np.flatnonzero(complete))
-        if complete.all():
-            return x
-        padded = np.full((len(data), x.shape[1]), np.nan)
-        padded[complete] = x
-        return padded
-
-
-def log_exposure(data: pd.DataFrame, name: str) -> Floats:
-    exposure = known_numbers(name, data[find_column(name, data.columns.tolist())])
-    if (bad := (exposure < 0) | np.isinf(exposure)).any():
-        raise InputError(
-            f"The exposure {name!r} is {exposure[bad][0]:g} in row {bad.argmax() + 1}."
-        )
-    with np.errstate(divide="ignore"):
-        return np.log(exposure)
-
-
-def effects_of_levels(data: pd.DataFrame, name: str, effects: pd.Series) -> Floats:
-    """For new rows, from `effects` by label; NaN where the label is missing."""
-    cells = as_written(data, find_column(name, data.columns.tolist()))
-    return np.append(effects, np.nan)[known_labels(name, cells, tuple(effects.index)).codes]
+    def _input(self, data: pd.DataFrame, name: str, note: Note | None) -> Column:
+        own = find_column(name, data.columns.tolist())
+        if (levels := self.levels[name]) is not None:
+            return known_labels(name, as_written(data, own), levels, note)
+        cells = data[own]
+        if name in self.dates:
+            cells = parse_dates(name, cells)
+        elif cells.dtype.kind == "M":  # a few new numbers may have looked like dates
+            cells = as_written(data, own).astype("str")
+        values = known_numbers(name, cells)
+        if note:
+            note(np.isnan(values), f"{name} is missing")
+            note(infinite := np.isinf(values), f"{name} is undefined")
+            values = np.where(infinite, np.nan, values) if infinite.any() else values
+        return values
 
 
 def known_numbers(name: str, cells: pd.Series) -> Floats:
@@ -173,7 +172,10 @@ def _meaning(label: str) -> str | float:
     return float(key) if is_short_number else {"true": 1.0, "false": 0.0}.get(key, key)
 
 
-def known_labels(name: str, cells: pd.Series, levels: tuple[str, ...]) -> pd.Categorical:
+def known_labels(
+    name: str, cells: pd.Series, levels: tuple[str, ...], note: Note | None = None
+) -> pd.Categorical:
+    """A new label is an error; or, if `note` is there to be told of it, a gap."""
     labels = as_labels(cells).remove_unused_categories()
     exact, codes = {level: i for i, level in enumerate(levels)}, []
     meanings: dict[str | float, list[int]] = {}
@@ -186,8 +188,13 @@ def known_labels(name: str, cells: pd.Series, levels: tuple[str, ...]) -> pd.Cat
             codes.append(alike[0])
         elif label in GAPS or not label:
             codes.append(-1)
+        elif note:
+            codes.append(-2)
         else:
             raise InputError(f"Column {name!r} has the label {label!r}, not seen when fitting.")
     gap = levels.index(GAP_LEVEL) if GAP_LEVEL in levels else -1
-    codes = [gap if code < 0 else code for code in [*codes, -1]]
-    return pd.Categorical.from_codes(np.array(codes)[labels.codes], pd.Index(levels))
+    found = np.array([gap if code == -1 else code for code in [*codes, -1]])[labels.codes]
+    if note:
+        note(found == -1, f"{name} is missing")
+        note(found == -2, UNSEEN.format(name))
+    return pd.Categorical.from_codes(np.maximum(found, -1), pd.Index(levels))

@@ -2,21 +2,24 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from math import prod
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from formulaic import Formula
+from formulaic import Formula, ModelSpec, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
+from formulaic.parser.types import Factor, Term
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Flags, Floats
 from collinear_utils.design.encoding import Column
 from collinear_utils.design.formula_text import (
     FUNCTIONS,
+    check_known,
     check_powers,
     names_in,
     without_dotted_quotes,
@@ -53,6 +56,12 @@ class ParsedFormula:
         if not any(term.degree == 0 for term in parsed.rhs):
             raise InputError("Models without an intercept are not supported; remove the 0 or -1.")
         return cls(parsed.lhs, parsed.rhs)
+
+    @classmethod
+    def of_expression(cls, expression: str) -> Self:
+        """With one Python expression on the right, which the formula parser never sees."""
+        factors = [Factor("1", eval_method="literal"), Factor(expression, eval_method="python")]
+        return cls(None, SimpleFormula([Term([factor]) for factor in factors]))
 
     def expand(self, inputs: Mapping[str, Column]) -> tuple["FormulaExpansion", Floats]:
         rows = len(next(iter(inputs.values())))
@@ -100,6 +109,66 @@ class FormulaExpansion:
     # A column such as I(x - x.mean()) means something else on any rows but those fitted.
     tied_column: str | None = None
     fitted_rows: bytes = b""
+    names: tuple[str, ...] = ()  # of the columns, if `spec` has not been through a fit
+
+    def stored(self) -> dict[str, Any]:
+        """`restored`'s arguments, which hold no rows."""
+        if self.tied_column:
+            raise self._tied()
+        return {
+            "terms": [
+                [(factor.eval_method.value, factor.expr) for factor in term.factors]
+                for term in self.spec.formula
+            ],
+            "constants": self.spec.transform_state,
+            "levels": self._levels,
+            "columns": self.columns,
+        }
+
+    @classmethod
+    def restored(
+        cls,
+        inputs: Collection[str],
+        terms: Sequence[Sequence[tuple[str, str]]],
+        constants: dict[str, Any],
+        levels: Mapping[str, Sequence[Any]],
+        columns: Sequence[str],
+    ) -> Self:
+        """From a file, and so only with the known transforms."""
+        for kind, expression in chain(*terms):
+            if kind == "python":
+                check_known(expression, inputs)
+        parsed = [Term(Factor(text, eval_method=kind) for kind, text in term) for term in terms]
+        spec = ModelSpec(
+            SimpleFormula(parsed, _ordering="none"),
+            na_action="ignore",
+            output="numpy",
+            transform_state=_as_fitted(constants),
+            encoder_state={
+                name: (Factor.Kind.CATEGORICAL, {"categories": list(own)})
+                for name, own in levels.items()
+            },
+        )
+        return cls(spec, names=tuple(columns))
+
+    @property
+    def _levels(self) -> dict[str, list[Any]]:
+        states = self.spec.encoder_state.items()
+        return {name: list(own["categories"]) for name, (_, own) in states if "categories" in own}
+
+    def unseen_levels(self, inputs: Mapping[str, Column]) -> dict[str, Flags]:
+        """The rows where a factor that the formula makes, such as C(code), has a new level."""
+        made = {name: levels for name, levels in self._levels.items() if name not in inputs}
+        if not made:
+            return {}
+        with _plain_errors():
+            warnings.simplefilter("ignore")
+            maker = self.spec.get_materializer(pd.DataFrame(inputs), context=FUNCTIONS)
+            maker.get_model_matrix(self.spec)
+        return {
+            name: ~pd.Index(np.asarray(maker.factor_cache[name].values)).isin(levels)
+            for name, levels in made.items()
+        }
 
     @property
     def terms(self) -> Terms:
@@ -111,7 +180,7 @@ class FormulaExpansion:
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(
+        return self.names or tuple(
             without_dotted_quotes(name).replace("[T.", "[") for name in self.spec.column_names[1:]
         )
 
@@ -133,12 +202,15 @@ class FormulaExpansion:
     def matrix(self, inputs: Mapping[str, Column]) -> Floats:
         x = np.asarray(_materialise(self.spec, inputs), float)[:, 1:]
         if self.tied_column and _fingerprint(x) != self.fitted_rows:
-            raise InputError(
-                f"{self.tied_column} depends on the other rows, so new rows cannot be predicted. "
-                "Write it with center() or scale(), which remember the rows fitted, or compute "
-                "it as a column first."
-            )
+            raise self._tied()
         return x
+
+    def _tied(self) -> InputError:
+        return InputError(
+            f"{self.tied_column} depends on the other rows, so new rows cannot be predicted. "
+            "Write it with center() or scale(), which remember the rows fitted, or compute "
+            "it as a column first."
+        )
 
     def reading_other_rows(self, inputs: Mapping[str, Column], x: Floats) -> str | None:
         """A column of `x` that changes when its rows are encoded without the rest."""
@@ -151,6 +223,13 @@ class FormulaExpansion:
             if not same.all():
                 return self.columns[same.argmin()]
         return None
+
+
+def _as_fitted(state: Any, key: str = "") -> Any:
+    """JSON has made text of poly's whole-number keys, and lists of a spline's constraints."""
+    if isinstance(state, dict):
+        return {int(k) if k.isdecimal() else k: _as_fitted(v, k) for k, v in state.items()}
+    return np.array(state, float) if key == "constraints" and isinstance(state, list) else state
 
 
 def _fingerprint(x: Floats) -> bytes:

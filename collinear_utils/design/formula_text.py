@@ -4,12 +4,14 @@ import ast
 import builtins
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from formulaic.parser import DefaultFormulaParser
 from formulaic.parser.types import ASTNode
 from formulaic.transforms import TRANSFORMS, stateful_transform
+from formulaic.utils.code import sanitize_variable_names
 
 from collinear_utils.errors import InputError
 
@@ -27,6 +29,21 @@ def _with_defaults(name: str, **defaults: str) -> Any:
 FUNCTIONS |= {name: _with_defaults(name, constraints="center") for name in ("cr", "cs", "cc")}
 FUNCTIONS["bs"] = _with_defaults("bs", extrapolation="extend")
 _QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
+
+# All that a saved formula may name, and all the syntax that it may use.
+_MATHS = "log log10 log2 log1p exp exp2 sqrt sin cos pi"
+_NUMPY = (
+    f"{_MATHS} expm1 cbrt square power abs sign tan tanh arcsin arctan arcsinh floor ceil round "
+    "minimum maximum clip where"
+)
+KNOWN = {
+    *f"{_MATHS} exp10 abs I Q C center scale standardize poly bs cr cs cc".split(),
+    *("Treatment", "Sum", "Helmert", "Diff", "Poly"),
+    *(f"contr.{name}" for name in ("treatment", "sum", "helmert", "diff", "poly", "SAS")),
+    *(f"np.{name}" for name in _NUMPY.split()),
+}
+_SYNTAX = ast.BinOp | ast.UnaryOp | ast.Compare | ast.List | ast.Tuple
+_SIGNS = ast.operator | ast.unaryop | ast.cmpop | ast.Load
 
 
 def with_dotted_names_quoted(text: str, columns: Collection[str]) -> str:
@@ -66,6 +83,34 @@ def names_in(expression: str, columns: Collection[str]) -> set[str]:
     known |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     known |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
     return quoted | {node.id for node in names} - known
+
+
+def check_known(expression: str, columns: Collection[str]) -> None:
+    """Raise unless the expression is arithmetic and known transforms of the columns. It is read
+    just as formulaic will read it, and nothing is evaluated."""
+    aliases: dict[str, str] = {}
+
+    def is_known(node: ast.AST) -> bool:
+        match node:
+            case ast.Call(func=function, args=arguments, keywords=keywords):
+                return ast.unparse(function) in KNOWN and all(map(is_known, arguments + keywords))
+            case ast.keyword(arg=str(name), value=value):
+                return not name.startswith("_") and is_known(value)
+            case ast.Name(id=name) if aliases.get(name, name) in columns:
+                return True
+            case ast.Name() | ast.Attribute():
+                return ast.unparse(node) in KNOWN
+            case ast.Constant():  # formulaic pastes a call's text into code, between double quotes
+                return not re.search(r'["\\]', ast.unparse(node))
+        return isinstance(node, _SYNTAX | _SIGNS) and all(map(is_known, ast.iter_child_nodes(node)))
+
+    with suppress(SyntaxError, ValueError, IndexError, RecursionError):
+        if is_known(ast.parse(sanitize_variable_names(expression, {}, aliases), mode="eval").body):
+            return
+    raise InputError(
+        f"A saved formula may use only arithmetic and the known transforms, and {expression[:200]} "
+        "goes beyond them. Compute it as a column first."
+    )
 
 
 def check_powers(text: str) -> None:

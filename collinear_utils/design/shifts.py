@@ -20,8 +20,20 @@ _BRACKET = re.compile(r"`[^`]*`|[()]")
 class Shift:
     name: str
     kind: str  # "lag" or "diff"
-    expression: str
     steps: int
+    columns: tuple[str, ...]  # those that it reads
+    expression: str | None = None  # of them, unless it is of one column as it is
+
+    @classmethod
+    def of(cls, name: str, kind: str, steps: int, text: str, names: list[str]) -> Self:
+        from collinear_utils.design.formula import ParsedFormula, columns_used
+        from collinear_utils.design.formula_text import with_dotted_names_quoted
+
+        if text.strip("`") in names:
+            return cls(name, kind, steps, (text.strip("`"),))
+        expression = f"I({with_dotted_names_quoted(text, names)})"
+        used = columns_used(ParsedFormula.of_expression(expression).right, names)
+        return cls(name, kind, steps, tuple(used), expression)
 
 
 @dataclass(frozen=True)
@@ -46,7 +58,8 @@ class Shifts:
                 r",\s*(?=\d+\s*$)|$", formula[calls[-1].end() : end] + " "
             )[:2]
             name = formula[start : end + 1].replace("`", "")
-            shifts[name] = Shift(name, calls[-1][1], expression.strip(), int(steps or 1))
+            names = [*data.columns, *shifts]
+            shifts[name] = Shift.of(name, calls[-1][1], int(steps or 1), expression.strip(), names)
             formula = f"{formula[:start]}`{name}`{formula[end + 1 :]}"
         if not shifts:
             return formula, None
@@ -116,21 +129,21 @@ def _closing(text: str, start: int) -> int:
 
 
 def _values(shift: Shift, data: pd.DataFrame) -> pd.Series:
-    from collinear_utils.design.formula import ParsedFormula, columns_used
-    from collinear_utils.design.formula_text import with_dotted_names_quoted
-    from collinear_utils.design.inputs import Inputs
-
-    names = data.columns.tolist()
-    if (name := shift.expression.strip("`")) in names:
-        if (numbers := as_numbers(name, data[name])) is not None:
+    names, used = data.columns.tolist(), list(shift.columns)
+    data = data[[find_column(name, names) for name in used]].set_axis(used, axis=1)
+    if shift.expression is None:
+        if (numbers := as_numbers(used[0], data[used[0]])) is not None:
             return pd.Series(numbers, data.index)
         if shift.kind == "lag":
-            return data[name]
-    formula = ParsedFormula.parse(with_dotted_names_quoted(f"_ ~ I({shift.expression})", names), [])
-    used = columns_used(formula.right, names)
-    complete = data[used].notna().all(axis=1).to_numpy()
+            return data[used[0]]
+        raise InputError(f"{shift.name} needs numbers, and {used[0]!r} holds labels.")
+    from collinear_utils.design.formula import ParsedFormula
+    from collinear_utils.design.inputs import Inputs
+
+    complete = data.notna().all(axis=1).to_numpy()
     values = np.full(len(data), np.nan)
     if used and complete.any():
+        formula = ParsedFormula.of_expression(shift.expression)
         expansion, x = formula.expand(Inputs.take(data[complete], used, ()).columns)
         if x.shape[1] != 1 or expansion.definitions or expansion.tied_column:
             raise InputError(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,8 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
-from collinear_utils.design.encoding import as_labels, effects_of_levels, log_exposure
+from collinear_utils.design.encoding import as_labels
+from collinear_utils.design.rule import Rule
 from collinear_utils.diagnostics.digits import digits_needed
 from collinear_utils.diagnostics.residuals import ResidualChecks, check_residuals
 from collinear_utils.display import text
@@ -23,7 +25,6 @@ from collinear_utils.display.table import Table
 from collinear_utils.errors import check_count
 from collinear_utils.estimators.base import Estimator, Grid
 from collinear_utils.linalg.decomposition import Decomposition
-from collinear_utils.reading.frames import with_text_names
 from collinear_utils.resampling.bootstrap import Resampler
 from collinear_utils.resampling.trainer import training_of
 from collinear_utils.resampling.training import Training
@@ -34,6 +35,8 @@ from collinear_utils.results.regression import Regression
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from collinear_utils.results.saved.model import Model
 
 MOST_ROWS_SHOWN = 40
 
@@ -169,28 +172,46 @@ class Fit(Displayable):
         free = int(self.problem.rows[0]) - 1
         return 1 - (1 - self.r_squared) * free / (free - self.rank) if free > self.rank else np.nan
 
-    def _predict(self, x: Floats) -> Floats:
-        mean, coef = self.problem.mean[0], self.coef.to_numpy()
-        chunks = np.array_split(x, max(1, x.size // 200_000))
-        return np.asarray(
-            np.concatenate([(chunk - mean[:-1]) @ coef for chunk in chunks]) + self.level
+    @cached_property
+    def rule(self) -> Rule:
+        """All that it takes to predict."""
+        design = self.design
+        return Rule(
+            design.response,
+            design.family,
+            design.encoder,
+            self.problem.mean[0, :-1],
+            self.coef.to_numpy(),
+            self.level,
+            design.roles.exposure,
+            self.fixed_effects,
         )
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
         """One value for each row, NaN where a predictor is missing. For a logistic model it is the
         event's probability, and for a Poisson one the mean count."""
-        data, design = with_text_names(data), self.design
-        eta = self._predict(design.encoder.encode(data))
-        if design.roles.exposure is not None:
-            eta += log_exposure(data, design.roles.exposure)
-        for name, effects in self.fixed_effects.items():
-            eta += effects_of_levels(data, name, effects)
-        return pd.Series(design.family.mean(eta), data.index, name=design.response)
+        return self.rule.predict(data)
+
+    @cached_property
+    def portable(self) -> "Model":
+        """The model without its rows, as `load_model` gives it. Making it cross-validates."""
+        from collinear_utils.results.saved.calibration import calibrated
+
+        return calibrated(self)
+
+    def predict_interval(self, data: pd.DataFrame) -> pd.DataFrame:
+        """For each row, its `prediction`, a 95% interval for its response from `low` to `high`, and
+        why it is `unusual`, if it is. A yes/no response has no interval."""
+        return self.portable.predict_interval(data)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model as JSON, for `load_model`. Only an earlier model is ever replaced."""
+        self.portable.save(path)
 
     @property
     def _eta(self) -> Floats:
         design = self.design
-        eta = self._predict(design.x) + design.row_offsets
+        eta = self.rule.from_slopes(design.x) + design.row_offsets
         for levels, effects in zip(design.fixed, self._effects, strict=True):
             eta += (effects @ np.append(-self.coef, 1))[levels]
         return eta

@@ -1,7 +1,7 @@
 """Fits whose slopes have intervals and tests: least squares, and the plain likelihoods."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,8 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.clock import time_values
-from collinear_utils.design.columns import find_column
+from collinear_utils.design.encoding import as_labels
+from collinear_utils.design.rule import Rule, Trend
 from collinear_utils.display import text
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part
@@ -22,7 +23,6 @@ from collinear_utils.estimators.ols import Ols
 from collinear_utils.inference.anova import anova_table
 from collinear_utils.inference.least_squares import FTest, LeastSquares
 from collinear_utils.linalg.decomposition import Decomposition
-from collinear_utils.reading.frames import with_text_names
 from collinear_utils.resampling.tuning import Tuned
 from collinear_utils.results.fits import Fit
 
@@ -224,15 +224,17 @@ class GlsFit(LeastSquaresFit):
     def training_mse(self) -> float:
         return float(np.average(self.residuals**2, weights=self.design.weights))
 
-    def predict(self, data: pd.DataFrame) -> pd.Series:
+    @cached_property
+    def rule(self) -> Rule:
         """The regression and its trend. The last residuals are not carried forward."""
+        plain = super().rule
         if not self.trend:
-            return super().predict(data)
-        named = with_text_names(data)
-        cells = named[find_column(self.regression.time, named.columns.tolist())]
-        if getattr(own := self.design.table[self.regression.time].dtype, "ordered", False):
-            cells = cells.where(cells.isin(own.categories)).astype(own)
-        return super().predict(data) + self.trend * time_values(cells)
+            return plain
+        name = str(self.regression.time)
+        cells = self.design.table[name]
+        order = as_labels(cells).categories if getattr(cells.dtype, "ordered", False) else ()
+        trend = Trend(name, self.trend, cells.dtype.kind == "M", tuple(order))
+        return replace(plain, trend=trend)
 
     def equation_terms(self) -> tuple[pd.Series, Floats]:
         if not self.trend:

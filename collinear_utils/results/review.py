@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,8 +16,10 @@ from collinear_utils.display.parts import Displayable, Part, Picture
 from collinear_utils.display.readings import model
 from collinear_utils.display.results_json import strict_json
 from collinear_utils.display.table import Table
+from collinear_utils.errors import InputError
 from collinear_utils.estimators.catalogue import options_given
 from collinear_utils.results.fits import Fit, TunedFit
+from collinear_utils.results.other_tools import in_other_tools
 
 if TYPE_CHECKING:
     from collinear_utils.results.comparison import Comparison
@@ -69,12 +72,38 @@ class Review(Displayable):
             )
         return " ".join(cautions)
 
+    @property
+    def _compared_as(self) -> str | None:
+        """The fit's label in the comparison, if it took part."""
+        estimators = {} if self.fit.method == "gls" else self.comparison.estimators
+        same = (name for name, own in estimators.items() if repr(own) == repr(self.fit.estimator))
+        return next(same, None)
+
+    @property
+    def model_document(self) -> dict[str, Any] | None:
+        """The contents of model.json; None if the formula cannot be saved, which `parts` says."""
+        from collinear_utils.results.saved.calibration import calibrated
+
+        if self._why_unsaved:
+            return None
+        label, comparison = self._compared_as, self.comparison
+        if label is None or comparison.design is not self.fit.design:
+            return self.fit.portable.to_dict()
+        return calibrated(self.fit, comparison.held_out(label)[:2]).to_dict()
+
+    @cached_property
+    def _why_unsaved(self) -> str:
+        from collinear_utils.results.saved.stored import StoredRule
+
+        try:
+            StoredRule.of(self.fit.rule)
+        except InputError as error:
+            return str(error)
+        return ""
+
     def equation_parts(self) -> Iterator[Part]:
-        fit, comparison = self.fit, self.comparison
-        same = [
-            name for name, own in comparison.estimators.items() if repr(own) == repr(fit.estimator)
-        ]
-        held_out = comparison.expected(same[0]) if same and fit.method != "gls" else None
+        fit, comparison, label = self.fit, self.comparison, self._compared_as
+        held_out = None if label is None else comparison.expected(label)
         yield model.expectation(fit.method, fit.settings, held_out, fit.words)
         if comparison.recommended not in comparison.estimators:
             other = code(comparison.recommended)
@@ -127,6 +156,10 @@ class Review(Displayable):
             fit.method,
             arguments | own | fit.settings,
         )
+        yield from in_other_tools(fit)
+        if self._why_unsaved:
+            yield "There is no model.json, since the model cannot be saved:"
+            yield code_block(fill(self._why_unsaved, 88))
 
     def parts(self) -> Iterator[Part]:
         yield from self.equation_parts()
