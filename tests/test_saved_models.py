@@ -276,13 +276,17 @@ def test_each_kind_of_unusual_row():
         ({"code": 9}, "C(code) has a level not seen when fitting"),
         ({"unit": "z"}, "unit has a level not seen when fitting"),
         ({"x2": np.nan, "kind": None}, "x2 is missing; kind is missing"),
+        (
+            dict.fromkeys(["x0", "x1", "x2", "size"]),
+            "x0 is missing; x1 is missing; x2 is missing; and more",
+        ),
         ({"size": -1.0}, "log(size) is undefined"),
         ({"x0": np.inf}, "x0 is undefined"),
     ]
     new = pd.DataFrame([usual | change for change, _ in cases], index=[7] * len(cases))
     found = fit.predict_interval(new)
     assert found["unusual"].tolist() == [why for _, why in cases] and found.index.equals(new.index)
-    assert found["prediction"].notna().tolist() == [True] * 3 + [False] * 6
+    assert found["prediction"].notna().tolist() == [True] * 3 + [False] * 7
     widths = (found["high"] - found["low"]).to_numpy()
     assert widths[1] > 2 * widths[0]
     for i in range(len(new)):
@@ -313,13 +317,15 @@ def predicted(model, text, delimiter=",", **options):
 
 
 def test_a_file_keeps_its_cells_and_its_own_columns(model):
-    text = 'id,x0,x1,Low,=note\n007,1.50,-1e0,3,"é, ""b"""\n008,NA,2,4,=1+1\n009,-999,0,-5,@x\n'
+    text = (
+        'id,x0,x1,Low,=note\n007,1.50,-1e0,3,"é, ""b"""\n008,NA,2,4,=1+1\n009,-999,0,-5,"@x\ny"\n'
+    )
     rows, lines = predicted(model, text, missing="-999")
     assert [row[:5] for row in rows] == [
         ["id", "x0", "x1", "Low", "'=note"],
         ["007", "1.50", "-1e0", "3", 'é, "b"'],
         ["008", "NA", "2", "4", "'=1+1"],
-        ["009", "-999", "0", "-5", "'@x"],
+        ["009", "-999", "0", "-5", "'@x\ny"],
     ]
     assert rows[0][5:] == ["prediction", "low_2", "high", "unusual"] and "low_2" in lines[2]
     fit = cu.fit(table(p=2), "y")

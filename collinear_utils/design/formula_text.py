@@ -37,7 +37,7 @@ _NUMPY = (
     "minimum maximum clip where"
 )
 KNOWN = {
-    *f"{_MATHS} exp10 abs I Q C center scale standardize poly bs cr cs cc".split(),
+    *f"{_MATHS} abs I Q C center scale standardize poly bs cr cs cc".split(),
     *("Treatment", "Sum", "Helmert", "Diff", "Poly"),
     *(f"contr.{name}" for name in ("treatment", "sum", "helmert", "diff", "poly", "SAS")),
     *(f"np.{name}" for name in _NUMPY.split()),

@@ -6,11 +6,10 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, model_validator
 
-from collinear_utils.arrays import Flags, Floats
+from collinear_utils.arrays import Floats
 from collinear_utils.design.encoding import Note
 
 TIGHT = 0.5  # a direction with less of a standardised column's variance is a relation
-MOST_NAMED = 3
 
 
 class Record(BaseModel):
@@ -93,18 +92,9 @@ class Region(Record):
         """Notes the rows outside it, and gives each row's leverage."""
         outside = (x < self.low) | (x > self.high)
         leverage, distance = self.cloud.distances(x)
-        beyond, terms = np.asarray(outside.any(axis=1)), np.array(self.terms)
-        named, outside = np.zeros(beyond.sum(), int), outside[beyond]
-
-        def among(rows: Flags) -> Flags:
-            flags = beyond.copy()
-            flags[beyond] = rows
-            return flags
-
+        terms = np.array(self.terms)
         for term in dict.fromkeys(terms[outside.any(axis=0)]):
-            own = outside[:, terms == term].any(axis=1)
-            named += own
-            note(among(own & (named <= MOST_NAMED)), f"{term} is out of range")
-        note(among(named > MOST_NAMED), "so are others")
-        note(~beyond & (distance > self.farthest), "breaks the relations among the predictors")
+            note(np.asarray(outside[:, terms == term].any(axis=1)), f"{term} is out of range")
+        broken = ~outside.any(axis=1) & (distance > self.farthest)
+        note(broken, "breaks the relations among the predictors")
         return leverage

@@ -22,6 +22,7 @@ from collinear_utils.results.saved.bounds import Record, Region, Spread
 from collinear_utils.results.saved.stored import StoredRule, cause_of
 
 FORMAT, VERSION = "collinear model", 1
+MOST_REASONS = 3  # given for one row
 
 
 class Document(Record):
@@ -50,11 +51,14 @@ class Model:
         """For each row, its `prediction`, a 95% interval for its response from `low` to `high`, and
         why it is `unusual`, if it is. A yes/no response has no interval."""
         data = with_text_names(data)
-        unusual = np.full(len(data), "", object)
+        unusual, reasons = np.full(len(data), "", object), np.zeros(len(data), int)
 
         def note(rows: Flags, why: str) -> None:
             if rows.any():
-                unusual[rows] = [f"{own}; {why}" if own else why for own in unusual[rows]]
+                reasons[rows] += 1
+                unusual[rows & (reasons == 1)] = why
+                unusual[rows & (reasons > 1) & (reasons <= MOST_REASONS)] += f"; {why}"
+                unusual[rows & (reasons == MOST_REASONS + 1)] += "; and more"
 
         x = self.rule.encoder.encode(data, note)
         with np.errstate(over="ignore", invalid="ignore"):  # an absurd value is flagged anyway

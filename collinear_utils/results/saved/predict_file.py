@@ -1,9 +1,6 @@
 """`collinear predict`: a file's rows as they were written, with their predictions."""
 
-import csv
-import io
 import re
-from contextlib import suppress
 from itertools import count
 from os import PathLike
 from pathlib import Path
@@ -12,7 +9,6 @@ from typing import Any, Unpack
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow import csv as arrow_csv
 
 from collinear_utils.errors import InputError
 from collinear_utils.reading.account import account_of
@@ -52,7 +48,7 @@ def predict_file(
     none, odd = found["prediction"].isna().sum(), (found["unusual"] != "").sum()
     lines = [
         repr(loaded),
-        f"Rows: {len(found):,}. Unusual: {odd:,}, {none:,} of them not predicted.",
+        f"Rows: {len(found):,}. Unusual: {odd:,}. Without a prediction: {none:,}.",
     ]
     if tuple(added) != ADDED:
         lines.append(f"The file has such names already, so the new columns are {', '.join(added)}.")
@@ -102,17 +98,20 @@ def _free_names(names: list[str]) -> list[str]:
 
 
 def _write(table: pa.Table, path: Path, delimiter: str) -> None:
-    header = io.StringIO()
-    names = _inert(pa.array(table.column_names, TEXT)).to_pylist()
-    csv.writer(header, delimiter=delimiter, lineterminator="\n").writerow(names)
-    for quoting in ("none", "needed"):  # Arrow quotes all of the text or none of it
-        with path.open("wb") as sink, suppress(pa.ArrowInvalid):
-            sink.write(header.getvalue().encode("utf-8-sig"))  # the mark is for Excel
-            style = arrow_csv.WriteOptions(
-                include_header=False, delimiter=delimiter, quoting_style=quoting
-            )
-            return arrow_csv.write_csv(table, sink, style)
-    raise InputError("The rows cannot be written as CSV.")
+    """pandas is slow at this, and Arrow's own writer would quote the numbers too."""
+
+    def quoted(text: Text) -> Text:
+        return pc.replace_substring_regex(
+            pc.replace_substring(text, '"', '""'), rf'(?s)^.*["\r\n{delimiter}].*$', r'"\0"'
+        )
+
+    names = quoted(_inert(pa.array(table.column_names, TEXT))).to_pylist()
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # the mark is for Excel
+        print(*names, sep=delimiter, file=file)
+        for batch in table.to_batches(50_000):
+            cells = [*map(quoted, batch.columns), pa.scalar(delimiter, TEXT)]
+            lines = pc.binary_join_element_wise(*cells, null_handling="replace")
+            file.writelines(f"{line}\n" for line in lines.to_pylist())
 
 
 def _holds_predictions(path: Path) -> bool:
