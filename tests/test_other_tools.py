@@ -81,10 +81,17 @@ def test_same_fit_from_the_table_alone(data, family, method, weights):
         ("ill?", "ols", {"predictors": NAMES, "event": "no"}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")
 def test_formulas_and_other_models(data, target, method, options):
     data = data.assign(t=range(150), day=pd.date_range("2020", periods=150), twice=2 * data.years)
     data["order"] = pd.Categorical(data["unit"], ["none", *"edcba"])
     run(data, cu.fit(data.assign(some=np.arange(150) % 3), target, method, **options))
+
+
+@pytest.mark.parametrize("method", ["ols", "ridge", "lasso", "pls"])
+def test_spectra(method):
+    meats = cu.load_dataset("meats")
+    run(meats, cu.fit(meats, "fat", method, exclude=["water", "protein"]))
 
 
 @pytest.mark.parametrize("method", [*LACKING, "gls"])

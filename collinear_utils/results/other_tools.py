@@ -29,11 +29,12 @@ def in_other_tools(fit: Fit) -> list[str]:
     tool = "statsmodels" if unpenalised else "scikit-learn"
     imports, steps = _statsmodels(fit) if unpenalised else _scikit_learn(fit)
     same = "slopes" if fit.rank == len(fit.coef) or not unpenalised else "fitted values"
-    errors = " (but not the same errors)" * (fit.method == "ols" and same == "slopes")
+    caveat = " (but not the same errors)" * (fit.method == "ols" and same == "slopes")
+    caveat += ", unless it warns that it did not converge" * any("tol=" in step for step in steps)
     arrays = _from_table(fit) if _is_plain_table(fit.design) else _from_model(fit)
     imports = ["import pandas as pd"] * any("pd." in line for line in arrays) + imports
     source = "\n".join([*imports, "", *arrays, *steps])
-    return [f"The same {same} in {tool}{errors}:", code_block(source, "python")]
+    return [f"The same {same} in {tool}{caveat}:", code_block(source, "python")]
 
 
 def _is_unpenalised(fit: Fit) -> bool:
@@ -165,7 +166,7 @@ def _estimators(fit: Fit) -> dict[str, str]:
     total = "len(y)" if fit.design.weights is None else "w.sum()"
     summed, patience = f"{penalty:.10g} * {total}", "tol=1e-9, max_iter=10**5"
     if fit.family == "poisson":
-        rates = f"{summed} / ({' * '.join(_amounts(fit.design))}).sum()"
+        rates = f"{summed} / sum({' * '.join(_amounts(fit.design))})"
         alpha = f"{penalty:.10g}" if fit.design.offset is None else rates
         return {"sklearn.linear_model.PoissonRegressor": f"alpha={alpha}, {patience}"}
     if fit.family == "binomial":
@@ -178,6 +179,8 @@ def _estimators(fit: Fit) -> dict[str, str]:
         }
     if l1_ratio == 0:
         return {"sklearn.linear_model.Ridge": summed}
+    if l1_ratio == 1 and fit.design.weights is None:  # exact, where coordinate descent stalls
+        return {"sklearn.linear_model.LassoLars": f"{penalty:.10g}, max_iter=10**5"}
     arguments = f"{penalty:.10g}, l1_ratio={l1_ratio:.10g}, {patience}"
     return {"sklearn.linear_model.ElasticNet": arguments}
 
