@@ -43,7 +43,7 @@ def tuned(method: str, n: int, p: int) -> Row:
         k: peer(data, setting) for k, peer in peers.TUNED[method].items() if k not in hopeless
     }
     ours = Timing(seconds, answers | {"slopes": slopes})
-    return Row(ours, rivals, {"slopes": SLOPES, "error": 0.02})
+    return Row(ours, rivals, {"slopes": SLOPES, "error": 0.01})
 
 
 def stepwise(n: int, p: int) -> Row:
