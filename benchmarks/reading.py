@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 import collinear_utils as cu
+from benchmarks.harness import duration, print_cells, print_header
 
 ROWS, REPEATS = 200_000, 9
 
@@ -62,15 +63,16 @@ FILES: dict[str, Callable[[], str]] = {
 }
 
 
-def seconds(read: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def seconds(read: Callable[[], object]) -> tuple[float, float]:
+    """By the clock, and of processor time on all cores."""
+    clock, processor = time.perf_counter(), time.process_time()
     read()
-    return time.perf_counter() - start
+    return time.perf_counter() - clock, time.process_time() - processor
 
 
 def main(words: list[str]) -> None:
     warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # pandas', of the footnote
-    print("| File | read_table, ms | pandas, ms | Ratio |\n|---|--:|--:|--:|")
+    print_header("File", "read_table", "pandas", "Ratio", "Ratio of processor time")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         readers = [partial(cu.read_table, path), partial(pd.read_csv, path)]
@@ -82,7 +84,8 @@ def main(words: list[str]) -> None:
             numbers = peer.select_dtypes("number")[: len(table)]
             np.testing.assert_allclose(table[numbers.columns], numbers, rtol=1e-14)
             ours, theirs = np.min([[*map(seconds, readers)] for _ in range(REPEATS)], axis=0)
-            print(f"| {name} | {1000 * ours:.0f} | {1000 * theirs:.0f} | {ours / theirs:.1f} |")
+            ratios = (f"{ratio:.1f}" for ratio in ours / theirs)
+            print_cells(name, duration(ours[0]), duration(theirs[0]), *ratios)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from collinear_utils.arrays import Ints
 
 Text: TypeAlias = Any  # an Arrow array of TEXT, null where a cell is empty
-TEXT = pa.large_string()
+TEXT = pa.string()  # which holds 2 GB, as much as a file may
 EDGE = 100  # the header is among the first so many lines, and footnotes among the last
 LONG = 30_000  # rows
 Result = TypeVar("Result")
