@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from collinear_utils.results.diagnosis import diagnose as diagnose
     from collinear_utils.results.fits import Fit as Fit
     from collinear_utils.results.fitting import fit as fit
+    from collinear_utils.results.importance import importance as importance
+    from collinear_utils.results.pruning import prune as prune
     from collinear_utils.results.regressor import Classifier as Classifier
     from collinear_utils.results.regressor import Regressor as Regressor
     from collinear_utils.results.ridge_choice import ridge_by_vif as ridge_by_vif
@@ -34,6 +36,8 @@ _HOMES = {
     "compare": "results.comparison",
     "diagnose": "results.diagnosis",
     "fit": "results.fitting",
+    "importance": "results.importance",
+    "prune": "results.pruning",
     "Classifier": "results.regressor",
     "Regressor": "results.regressor",
     "ridge_by_vif": "results.ridge_choice",
