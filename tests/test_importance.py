@@ -148,7 +148,7 @@ def test_runs_repeat_and_column_order_plays_no_part():
 def test_a_group_has_the_sum_of_its_members():
     data = table(300, 3, 0.95).assign(**{"Group A": np.random.default_rng(5).normal(size=300)})
     own = cu.importance(data, "y")
-    assert own.groups["members"].tolist() == [["x0", "x1", "x2"], ["Group A"]]
+    assert own.groups["members"].map(sorted).tolist() == [["x0", "x1", "x2"], ["Group A"]]
     assert own.groups["r_squared"].iloc[0] == pytest.approx(own.table["r_squared"][:3].sum())
     assert json.loads(json.dumps(own.to_dict(), allow_nan=False))["importance"]["orderings"] == 0
 
@@ -180,6 +180,8 @@ def test_a_drifting_series_gets_no_intervals_and_no_claim_of_order():
     steady = table(120, 3, 0.3)
     assert cu.importance(steady.assign(t=range(120)), "y", time="t").table["low"].notna().all()
     own = cu.importance((steady + 0.3).cumsum().assign(t=range(120)), "y", time="t")
+    walk = steady.assign(y=(steady["y"] + 1).cumsum(), t=range(120))
+    assert cu.importance(walk, "y", time="t").table["low"].isna().all()
     assert own.table["low"].isna().all() and "drift" in repr(own) and "clearly" not in repr(own)
 
 

@@ -95,10 +95,9 @@ class Importance(Displayable):
         while group_of.index.isin(prefix + group_of).any():  # a term may have such a name
             prefix = f"Tangled {prefix.lower()}"
         labels = (prefix + group_of).where(group_of != "", group_of.index)
-        table, members = self._summed(labels), labels.index.groupby(labels)
-        return table.assign(members=[list(members[name]) for name in table.index]).rename_axis(
-            "group"
-        )
+        table = self._summed(labels).rename_axis("group")
+        members = self.table.index.groupby(labels[self.table.index])
+        return table.assign(members=[list(members[name]) for name in table.index])
 
     @property
     def _measure(self) -> str:

@@ -64,7 +64,6 @@ def summary(table: pd.DataFrame, groups: pd.DataFrame, measure: str) -> str:
     finding = f"{lead}: {share(shares.iloc[0])} out of {total}{doubt}."
     members, together = groups.iloc[0][["members", "r_squared"]]
     if 1 < len(members) < len(table):
-        members = shares.index[shares.index.isin(members)]
         finding += f" The tangled {names(members, 4)} have {share(together)} together."
     return finding
 
