@@ -138,7 +138,8 @@ def one_run(data: pd.DataFrame, options: dict[str, Any]) -> dict[str, float]:
 
 def runs_of(design: str, runs: int, seed: int = SEED) -> pd.DataFrame:
     samples = (DESIGNS[design](np.random.default_rng([seed, run])) for run in range(runs))
-    return pd.DataFrame([one_run(*sample) for sample in samples]).astype(float)
+    varied = (sample for sample in samples if sample[0]["y"].nunique() > 1)
+    return pd.DataFrame([one_run(*sample) for sample in varied]).astype(float)
 
 
 def lines(runs: int, seed: int = SEED) -> Iterator[str]:

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from collinear_utils.results.ridge_choice import ridge_rules as ridge_rules
     from collinear_utils.results.simulation import Simulation as Simulation
     from collinear_utils.results.simulation import simulate as simulate
+    from collinear_utils.results.spectra import spectra as spectra
+    from collinear_utils.results.write_up import write_up as write_up
 
 _HOMES = {
     "analyse": "results.analysis",
@@ -43,6 +45,8 @@ _HOMES = {
     "ridge_by_vif": "results.ridge_choice",
     "ridge_rules": "results.ridge_choice",
     "simulate": "results.simulation",
+    "spectra": "results.spectra",
+    "write_up": "results.write_up",
     "Comparison": "results.comparison",
     "Diagnosis": "results.diagnosis",
     "Fit": "results.fits",

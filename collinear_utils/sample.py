@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from collinear_utils.arrays import Floats, Ints
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.families import GAUSSIAN, Family
 from collinear_utils.terms import Terms
 
@@ -65,3 +65,11 @@ class Sample:
             fixed=tuple(np.unique(levels[rows], return_inverse=True)[1] for levels in self.fixed),
             blur=self.blur,
         )
+
+
+def is_indicator(x: Floats) -> Flags:
+    """(p,) true for a column of zeros and ones."""
+    likely = np.flatnonzero(np.isin(x[:100], (0, 1)).all(axis=0))
+    found = np.zeros(x.shape[1], bool)
+    found[likely] = [((x[:, j] == 0) | (x[:, j] == 1)).all() for j in likely]
+    return found

@@ -159,3 +159,11 @@ def test_a_lagged_response_with_fixed_effects_is_called_biased():
 def test_refusals(formula, options, message):
     with pytest.raises(cu.InputError, match=message):
         cu.fit(panel(), formula, **options)
+
+
+@pytest.mark.parametrize("absorb", [["firm", "year"], ["year", "firm"]])
+def test_a_panel_is_clustered_by_its_unit_however_long_it_is(absorb):
+    data = panel(firms=6, years=30)
+    expected = cu.fit(data, MODEL, absorb=absorb, groups="firm").se
+    assert_allclose(cu.fit(data, MODEL, absorb=absorb).se, expected)
+    assert "share `firm` are taken as a cluster" in words(cu.diagnose(data, MODEL, absorb=absorb))

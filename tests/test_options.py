@@ -22,7 +22,7 @@ FUNCTIONS = [name for name in cu.__all__ if inspect.isfunction(getattr(cu, name)
 def test_your_data_has_every_option_at_its_default():
     parameters = declared(nbformat.read(ROOT / "notebooks/your_data.ipynb", 4))
     options = options_of(AnalysisSpec) | options_of(ReadOptions)
-    assert set(parameters) == {"file", "target", *options}
+    assert set(parameters) == {"file", "target", "example", "source", *options}
     for name, option in options.items():
         default = list(option.default) if isinstance(option.default, tuple) else option.default
         assert (parameters[name].value or None) == (default or None), name

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.columns import as_numbers, find_columns
 from collinear_utils.design.encoding import Encoder, Expansion, MainEffects, levels_of
 from collinear_utils.design.inputs import Inputs, is_constant
+from collinear_utils.design.labels import column_label
 from collinear_utils.design.left_out import LeftOut
 from collinear_utils.design.response import Response
 from collinear_utils.design.roles import Roles
@@ -52,6 +54,21 @@ class Design(Sample):
                 "and "
                 "these methods need a number or two labels. `diagnose` still applies."
             )
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        owners = (self.terms.names[term] for term in self.terms.of_column)
+        labels = [
+            column_label(*pair, self.encoder.levels)
+            for pair in zip(self.columns, owners, strict=True)
+        ]
+        return (
+            dict(zip(self.columns, labels, strict=True)) if len(set(labels)) == len(labels) else {}
+        )
+
+    def label(self, column: str) -> str:
+        """A column as a report names it."""
+        return self._labels.get(column, column)
 
     def cells(self, name: str) -> pd.Series:
         """A column of the table, on the rows used."""

@@ -87,11 +87,12 @@ class ValidatedSpec(Spec, total=False):
     seed: Annotated[int, Option("For folds, resampling and simulation.", 0)]
 
 
-class ComparisonSpec(ValidatedSpec, total=False):
+class TermSpec(Spec, total=False):
     keep: Annotated[
         Names,
         Option(
-            "Terms that no method may drop. The lassos cannot promise that, so they sit out.",
+            "Terms that no method may drop and no table may cut. The lassos cannot promise that, "
+            "so they sit out.",
             (),
             COLUMNS,
         ),
@@ -99,12 +100,27 @@ class ComparisonSpec(ValidatedSpec, total=False):
     ordered: Annotated[
         bool,
         Option(
-            "The predictors have an order, as wavelengths do: add the fused lasso.", False, SWITCH
+            "The predictors have an order, as wavelengths do: show curves, and add the fused "
+            "lasso.",
+            False,
+            SWITCH,
         ),
     ]
 
 
-class DiagnosisSpec(Spec, total=False):
+class ComparisonSpec(ValidatedSpec, TermSpec, total=False):
+    pass
+
+
+class DiagnosisSpec(TermSpec, total=False):
+    focus: Annotated[
+        Hashable | None,
+        Option(
+            "The one term whose effect you came for. The answer opens with it.",
+            None,
+            {"metavar": "TERM"},
+        ),
+    ]
     threshold: Annotated[
         float,
         Option("The VIF from which a predictor's partners are sought.", 5.0, {"type": float}),

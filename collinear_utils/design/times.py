@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
@@ -16,6 +17,10 @@ _TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month
 @lru_cache(maxsize=20_000)
 def _names_a_time(name: str) -> bool:
     return bool(_TIME_NAME.fullmatch(name))
+
+
+def looks_like_time(cells: pd.Series) -> bool:
+    return cells.dtype.kind == "M" or _names_a_time(str(cells.name))
 
 
 def possible_times(design: Design) -> Iterator[tuple[str, Floats]]:

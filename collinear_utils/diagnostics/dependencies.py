@@ -13,7 +13,7 @@ from math import lgamma, log
 import numpy as np
 from scipy.special import betainc, betaincinv
 
-from collinear_utils.arrays import Floats, Ints
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.subset import Subset
 
@@ -25,6 +25,7 @@ STRONG_CORRELATION = 0.85  # two inflated columns this close are always linked
 SATELLITE_CORRELATION = 0.7  # a column in no group joins the one that it is this close to
 MOST_PARTNERS = 30
 MANY_COLUMNS = 150
+FEW_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -59,18 +60,21 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
         component[joined[component]] = joined.argmax()
 
     found: list[Dependency] = []
+    rare = _rare_levels(problem)
     chance = _chance_correlation(problem)
     for column, correlation in zip(seeds.tolist(), _correlation_rows(z[seeds]), strict=True):
         strength = np.abs(correlation) * (owner[seeds] != owner[column])
         close = seeds[strength >= max(STRONG_CORRELATION, chance)]
+        close = close[~rare[close] & ~rare[column]]
         link(np.append(close, column))
         if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
             dependency = _explain(problem, column, np.inf, seeds[[strength.argmax()]])
         else:
             dependency = _explain(problem, column, vifs[owner[column]], np.arange(len(z)))
-        if dependency:
+        if dependency and (dependency.unexplained == 0 or not rare[column]):
             found.append(dependency)
-            link(np.append(dependency.partners, column))
+            needed = ~rare[dependency.partners] | (dependency.unexplained == 0)
+            link(np.append(dependency.partners[needed | (not needed.any())], column))
     # Of equivalent equations, the one with no minus signs reads best: total = a + b.
     found.sort(key=lambda d: (d.unexplained, len(d.partners), (d.weights < 0).sum(), -d.column))
     by_component: dict[int, list[Dependency]] = {}
@@ -78,7 +82,7 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
         by_component.setdefault(component[owner[dependency.column]], []).append(dependency)
     grouped = np.isin(component, list(by_component))[owner]
     if grouped.any():
-        closeness = np.abs(z[~grouped] @ z[grouped].T)
+        closeness = np.abs(z[~grouped] @ z[grouped].T) * ~rare[grouped]
         for column, row in zip(np.flatnonzero(~grouped).tolist(), closeness, strict=True):
             if row.max() >= max(SATELLITE_CORRELATION, chance):
                 component[owner[column]] = component[owner[grouped][row.argmax()]]
@@ -86,6 +90,15 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
         Tangle(np.flatnonzero(component == label), _covering(dependencies))
         for label, dependencies in by_component.items()
     ]
+
+
+def _rare_levels(problem: Decomposition) -> Flags:
+    """(p,) levels of a larger factor that have only a few of many rows. One odd row can make such a
+    level look like anything, and would chain unrelated terms together."""
+    share, terms = problem.mean[0, :-1], problem.terms
+    indicator = np.isclose(problem.scale[0, :-1] ** 2, share * (1 - share))
+    few = (share * problem.rows[0] < FEW_ROWS + 0.5) & (share < 0.01)
+    return np.asarray(indicator & few & (terms.widths > 1)[terms.of_column])
 
 
 def _correlation_rows(z: Floats) -> Iterator[Floats]:

@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.conditioning import correlation_p_values, response_correlations
 from collinear_utils.diagnostics.thresholds import RESTATING_R2, SIGNIFICANCE
+from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.least_squares import LeastSquares
 from collinear_utils.linalg.decomposition import Decomposition
+
+STILL_RESTATING = 0.85
+FEWEST_DF = 5
 
 
 @dataclass(frozen=True)
@@ -18,9 +23,11 @@ class Signs:
 
 
 def informal_signs(design: Design, ols: LeastSquares) -> Signs:
-    table, correlation = ols.slope_table(), response_correlations(ols.problem)
+    table, correlation = ols.slope_table(), response_correlations(ols.model.plain)
     clear = (
-        correlation_p_values(np.clip(correlation, -1, 1), max(round(design.effective_rows), 3))
+        correlation_p_values(
+            np.clip(correlation, -1, 1), max(round(ols.model.source.effective_rows), 3)
+        )
         < SIGNIFICANCE
     )
     numbers = design.terms.widths[design.terms.of_column] == 1  # a level's correlation says little
@@ -31,8 +38,36 @@ def informal_signs(design: Design, ols: LeastSquares) -> Signs:
     )
 
 
-def restating_columns(design: Design, problem: Decomposition) -> dict[str, float]:
-    """Columns that all but restate the response, with their correlations, largest first."""
+def restating_columns(
+    design: Design, problem: Decomposition, dependence: Dependence
+) -> dict[str, float]:
+    """Columns that all but restate the response, with their correlations, largest first.
+
+    Economic series correlate as highly just by growing, or by measuring the same unit's size. So
+    the likeness must also hold from row to row, and once the other predictors are taken out.
+    """
     correlation = response_correlations(problem)
-    order = np.argsort(-np.abs(correlation))
-    return {design.columns[j]: correlation[j] for j in order if correlation[j] ** 2 >= RESTATING_R2}
+    suspects = correlation**2 >= RESTATING_R2
+    if not suspects.any():
+        return {}
+    order = (
+        np.arange(len(design.y))
+        if dependence.timeline is None
+        else np.argsort(dependence.timeline.cells)
+    )
+    z, u, steps = problem.z[0], problem.u[0], np.diff(design.y[order])
+    if problem.residual_df[0] >= FEWEST_DF and not suspects.all():
+        others = problem.keeping(~suspects).spectrum
+        axes = others.directions[0] @ (z * ~suspects[:, None]) * others.inverse[0, :, None]
+        z, u = z - z @ axes.T @ axes, u - u @ axes.T @ axes
+    found = {}
+    for j in np.argsort(-np.abs(correlation))[: suspects.sum()].tolist():
+        own = np.diff(design.x[order, j])
+        stepwise = _shared(own - own.mean(), steps - steps.mean())
+        if correlation[j] ** 2 > 1 - 1e-9 or min(stepwise, _shared(z[j], u)) >= STILL_RESTATING:
+            found[design.columns[j]] = correlation[j]
+    return found
+
+
+def _shared(one: Floats, other: Floats) -> float:
+    return float((one @ other) ** 2 / max(float(one @ one * (other @ other)), 1e-300))

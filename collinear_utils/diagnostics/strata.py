@@ -14,6 +14,7 @@ from collinear_utils.design.build import Design
 from collinear_utils.design.shifts import mentions
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 from collinear_utils.linalg.inflation import adjusted_vifs
+from collinear_utils.sample import is_indicator
 
 FEWEST_LEVELS = 10
 LITTLE_LEFT = 0.2  # of a predictor's variance; the factors alone then give it a VIF of 5
@@ -29,9 +30,9 @@ class Strata:
     def of(cls, design: Design, problem: Decomposition) -> Self | None:
         """Large factors, if they are the groups or the time, or explain most numeric predictors."""
         terms, roles = design.terms, design.roles.labels
-        indicators = np.logical_and.reduceat(
-            np.isin(design.x[:200], (0, 1)).all(axis=0), terms.starts
-        )
+        if (terms.widths == 1).all():
+            return None
+        indicators = np.logical_and.reduceat(is_indicator(design.x), terms.starts)
         large = indicators & (terms.widths >= FEWEST_LEVELS - 1)
         named = (
             indicators

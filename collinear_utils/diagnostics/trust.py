@@ -10,6 +10,7 @@ from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.groups import Group
 from collinear_utils.diagnostics.thresholds import STABLE_SIGN
 from collinear_utils.inference.least_squares import FTest, LeastSquares, margin
+from collinear_utils.sample import is_indicator
 
 PRECISION = (
     0.1  # a pinned-down slope's margin, per predictor SD: in response SDs, or on the link's scale
@@ -46,6 +47,7 @@ class GroupEffect:
     group: str
     anchor: str
     anchor_term: str
+    step: float  # a change in the anchor that is worth quoting
     along: dict[str, float]  # each member column's change per unit of the anchor
     estimate: float
     low: float
@@ -61,7 +63,7 @@ def group_effects(design: Design, ols: LeastSquares, groups: Sequence[Group]) ->
 
 
 def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
-    problem, owner = ols.problem, design.terms.of_column
+    problem, owner = ols.model.plain, design.terms.of_column
     inside = design.terms.mask(group.members)[owner]
     columns, units = np.flatnonzero(inside), problem.inverse_scale[0]
     z = problem.z[0, columns]
@@ -69,15 +71,16 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
     centrality = np.einsum("jm,jm->j", z @ (z.T @ z), z)
     centrality += len(columns) * (design.terms.widths[owner[columns]] == 1)
     anchor = columns[np.argmax(centrality >= centrality.max() * (1 - 1e-9))]
-    weights = np.zeros(len(inside))
-    weights[columns] = z @ problem.z[0, anchor] * units[anchor]
-    effect = ols.contrast(weights)
+    moves = np.zeros(len(inside))
+    moves[columns] = z @ problem.z[0, anchor] * units[anchor] * problem.scale[0, columns]
+    effect = ols.contrast(moves * ols.problem.inverse_scale[0])
     alone = ols.keeping(~inside | (owner == owner[anchor]))
     return GroupEffect(
         group=group.name,
         anchor=design.columns[anchor],
         anchor_term=design.terms.names[owner[anchor]],
-        along={design.columns[j]: float(weights[j] * problem.scale[0, j]) for j in columns},
+        step=readable_step(ols, anchor),
+        along={design.columns[j]: float(moves[j]) for j in columns},
         estimate=float(effect["estimate"]),
         low=float(effect["low"]),
         high=float(effect["high"]),
@@ -86,6 +89,15 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
         slope_together=_own_slope(ols, anchor),
         slope_alone=_own_slope(alone, anchor),
     )
+
+
+def readable_step(fit: LeastSquares, column: int) -> float:
+    """One unit, unless that is far more than the column varies, or would give a ratio of 1.000."""
+    source, spread = fit.model.source, fit.model.plain_scale[column]
+    ordinary = 0.2 <= spread <= (np.inf if source.is_linear else 30)
+    if ordinary or spread == 0 or is_indicator(source.x[:, [column]])[0]:
+        return 1.0
+    return float(10.0 ** np.floor(np.log10(1.5 * spread)))
 
 
 def _own_slope(fit: LeastSquares, column: int) -> float:

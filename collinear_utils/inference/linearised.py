@@ -104,17 +104,20 @@ class Linearised:
         return problem if self.columns is None else problem.keeping(self.columns)
 
     @cached_property
+    def plain(self) -> Decomposition:
+        """The predictors as they vary in the table, without working weights. Those single out rows
+        near a decision's boundary, where predictors trade off as they do nowhere else."""
+        source = self.source
+        if source.is_linear:
+            return self.problem
+        rows = replace(self.sample, y=source.y, weights=source.weights)
+        return Blocks.of(rows).decompose()
+
+    @cached_property
     def plain_scale(self) -> Floats:
-        """(p + 1,) the units of standardised slopes: the SDs of [X, y] without working weights.
-        On a link's scale, the response's unit is 1."""
-        if self.source.is_linear:
-            return self.problem.scale[0]
-        weights = self.source.row_weights
-        means = weights @ self.sample.x / len(weights)
-        squares = [
-            weights @ (x - mean) ** 2 for x, mean in zip(self.sample.x.T, means, strict=True)
-        ]
-        return np.append(np.sqrt(np.array(squares) / len(weights)), 1.0)
+        """(p + 1,) the units of standardised slopes. On a link's scale, the response's is 1."""
+        scale = self.plain.scale[0]
+        return scale if self.source.is_linear else np.append(scale[:-1], 1.0)
 
     def keeping(self, columns: Flags) -> "Linearised":
         """The model with only these columns."""

@@ -9,11 +9,13 @@ DATASETS = (
     "bodyfat",
     "boston",
     "cement",
+    "grunfeld",
     "hitters",
     "longley",
     "meats",
     "seatpos",
     "stocks",
+    "tumours",
     "weather",
     "women",
 )
@@ -25,8 +27,8 @@ def load_dataset(name: str) -> pd.DataFrame:
     Parameters
     ----------
     name : str
-        "bodyfat", "boston", "cement", "hitters", "longley", "meats", "seatpos", "stocks",
-        "weather" or "women".
+        "bodyfat", "boston", "cement", "grunfeld", "hitters", "longley", "meats", "seatpos",
+        "stocks", "tumours", "weather" or "women".
     """
     check_choice("data set", str(name).lower(), DATASETS)
     dates = ["date"] if name.lower() == "weather" else False

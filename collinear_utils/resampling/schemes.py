@@ -9,7 +9,7 @@ from collinear_utils.arrays import Ints
 from collinear_utils.families import BINOMIAL
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.resampling.splits import Validation
-from collinear_utils.sample import Sample
+from collinear_utils.sample import Sample, is_indicator
 
 MOST_UNSEEN = 0.25  # of the test rows may have a level that their training rows lack
 
@@ -42,8 +42,8 @@ def _factors(sample: Sample) -> Iterator[Ints]:
     terms = sample.terms
     for start, width in zip(terms.starts, terms.widths, strict=True):
         own = sample.x[:, start : start + width]
-        if width > 1 and np.isin(own[:200], (0, 1)).all():
-            yield np.rint(np.abs(own @ np.arange(1, width + 1))).astype(np.int64)
+        if width > 1 and is_indicator(own).all():
+            yield (own @ np.arange(1, width + 1)).astype(np.int64)
 
 
 def _predicts_levels(validation: Validation, sample: Sample) -> bool:

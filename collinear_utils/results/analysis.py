@@ -17,9 +17,11 @@ from collinear_utils.results.evidence import Recovery, Selection
 from collinear_utils.results.explanation import Explanation
 from collinear_utils.results.fits import Fit
 from collinear_utils.results.fitting import fit_regression
+from collinear_utils.results.focus import Focus
 from collinear_utils.results.linear_fits import LeastSquaresFit
-from collinear_utils.results.regression import Regression
 from collinear_utils.results.review import Review
+from collinear_utils.results.spectra import Spectra
+from collinear_utils.results.write_up import write_up
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -74,37 +76,47 @@ class Analysis(Displayable):
     def _review(self) -> Review:
         return self.comparison.review(self.model)
 
+    @cached_property
+    def focus(self) -> Focus | None:
+        """The effect of the term given as `focus`."""
+        return None if self.diagnosis.focus is None else self.explanation.focus()
+
+    @cached_property
+    def _steps(self) -> list[Any]:
+        """Those that apply, in the order of the report."""
+        diagnosis = self.diagnosis
+        steps: list[Any] = [self.focus, self.explanation] if diagnosis.has_model else []
+        if diagnosis.has_remedies:
+            steps += [self.comparison, self._selection, self.spec["simulate"] and self._recovery]
+            steps += [diagnosis.is_spectral and Spectra(self.model, diagnosis), self._review]
+        steps = [step for step in steps if step]
+        return [*steps, write_up(diagnosis, *steps)]
+
     def parts(self) -> Iterator[Part]:
-        diagnosis, points = self.diagnosis, self.diagnosis.points
-        found = {}
+        diagnosis, found = self.diagnosis, {}
         if diagnosis.has_model:
             found["Slopes"] = self.explanation.summary
             found["What the data can tell"] = self.explanation.clearest_effect
         if diagnosis.has_remedies:
             found |= {"To predict": self.comparison.verdict, "Caution": self._review.cautions}
+        yield self.focus.summary if self.focus else ""
         yield diagnosis.headline
-        yield bullets(f"**{topic}.** {point}" for topic, point in (found | points).items() if point)
+        yield bullets(
+            f"**{topic}.** {own}" for topic, own in (found | diagnosis.points).items() if own
+        )
         yield from diagnosis.usage_parts()
         yield from diagnosis.tangle_parts()
-        if diagnosis.has_model:
-            yield from self.explanation.parts()
-        if diagnosis.has_remedies:
-            yield from self.comparison.evidence_parts(diagnosis)
-            if diagnosis.is_collinear:
-                yield from self._selection.parts()
-            if self.spec["simulate"]:
-                yield from self._recovery.parts()
-            yield from self._review.parts()
+        for step in self._steps:
+            if isinstance(step, Comparison):
+                yield from step.evidence_parts(diagnosis)
+            elif diagnosis.is_collinear or not isinstance(step, Selection):
+                yield from step.parts()
 
     def to_dict(self) -> dict[str, Any]:
         """The contents of results.json."""
         results = self.diagnosis.to_dict() | {"seed": self.spec["seed"]}
-        if self.diagnosis.has_model:
-            results |= self.explanation.to_dict()
-        if self.diagnosis.has_remedies:
-            for step in (self.comparison, self._selection, self._review):
-                results |= step.to_dict()
-            results |= self._recovery.to_dict() if self.spec["simulate"] else {"recovery": []}
+        for step in self._steps:
+            results |= step.to_dict()
         return results
 
 
@@ -129,4 +141,4 @@ def analyse(
     """
     spec: AnalysisSpec = completed(AnalysisSpec, options)
     spec["family"] = spec["family"] or "auto"
-    return Analysis(Diagnosis(Regression.of(data, target, spec), spec["threshold"]), spec)
+    return Analysis(Diagnosis.of(data, target, spec), spec)

@@ -180,7 +180,8 @@ class Comparison(Displayable):
     def to_dict(self) -> dict[str, Any]:
         """Its part of results.json."""
         table = strict_json(self.table.to_dict("index"))
-        return {"comparison": table, "recommended": self.recommended, "proven": self.proven}
+        own = {"comparison": table, "recommended": self.recommended, "proven": self.proven}
+        return own | {"recovery": []}  # until a simulation fills it
 
     @property
     def scheme(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
 from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part
@@ -16,6 +17,7 @@ from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import ComponentEstimator
 from collinear_utils.estimators.pls import SharedPls
 from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.linalg.decomposition import reciprocal
 from collinear_utils.reading.frames import with_text_names
 from collinear_utils.resampling.training import Training
 from collinear_utils.resampling.tuning import repeat_grid
@@ -41,6 +43,33 @@ class ComponentFit(TunedFit):
             "y_variance": (scores @ spectrum.response[0] / self.problem.scale[0, -1]) ** 2,
         }
         return pd.DataFrame(shares, pd.RangeIndex(1, self.rank + 1, name="components")).cumsum()
+
+    @cached_property
+    def _scores(self) -> Floats:
+        """(components, r)"""
+        return self.estimator.scores(self.problem, self.components)[0]
+
+    @property
+    def loadings(self) -> pd.DataFrame:
+        """Each predictor's correlation with each component."""
+        spectrum = self.problem.spectrum
+        values = self._scores * spectrum.singular[0] @ spectrum.directions[0]
+        return pd.DataFrame(
+            values.T, self.coef.index, pd.RangeIndex(1, self.components + 1, name="component")
+        )
+
+    @property
+    def vip(self) -> pd.Series:
+        """Wold's variable importance in projection, for PLS in its usual form."""
+        if self.method != "pls" or getattr(self.estimator, "weighting", "") != "variance":
+            raise InputError("VIP scores belong to PLS with its usual weighting.")
+        spectrum, scores = self.problem.spectrum, self._scores
+        along = scores @ spectrum.response[0]
+        fitted = scores * along[:, None]
+        left = spectrum.response[0] - (fitted.cumsum(axis=0) - fitted)  # before each component
+        squares = (left * spectrum.singular[0] @ spectrum.directions[0]) ** 2
+        shares = along**2 * reciprocal(squares.sum(axis=1)) @ squares / max(along @ along, 1e-300)
+        return self.by_column(np.sqrt(len(shares) * shares), "vip")
 
     @cached_property
     def adjusted_cv(self) -> pd.Series:

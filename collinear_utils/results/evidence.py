@@ -50,7 +50,14 @@ class Selection(Displayable):
 
     def parts(self) -> Iterator[Part]:
         method = text.method_name(self.fit.method)
-        return remedies.selection_parts(self.table, self.by_group, method, len(self._kept))
+        return remedies.selection_parts(
+            self.table,
+            self.by_group,
+            method,
+            len(self._kept),
+            self.fit.regression.pinned,
+            folded=self.diagnosis.is_spectral,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {"selection_rates": strict_json(self.table["selection_rate"].to_dict())}
@@ -82,7 +89,9 @@ class Recovery(Displayable):
         return recovery_table(blocks, sigma, estimators, self._replicates, regression.seed)
 
     def parts(self) -> Iterator[Part]:
-        if self.table is not None:
+        if not self.comparison.design.is_plain:
+            yield "The simulation covers only a linear model without fixed effects."
+        elif self.table is not None:
             yield from remedies.recovery_parts(self.table, self._replicates)
             if self.diagnosis.saturated:
                 yield "With so few rows, OLS here means the smallest slopes that fit them exactly."

@@ -1,26 +1,38 @@
 """Which slopes can be trusted, and what tangled groups can still tell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Flags, Floats
 from collinear_utils.diagnostics.decisive_rows import DecisiveRows, decisive_rows, lone_rows
 from collinear_utils.diagnostics.signs import informal_signs
-from collinear_utils.diagnostics.trust import GroupEffect, group_effects, sign_stability, verdicts
-from collinear_utils.display.parts import Displayable, Part
+from collinear_utils.diagnostics.thresholds import WIDENING_VIF
+from collinear_utils.diagnostics.trust import (
+    GroupEffect,
+    group_effects,
+    readable_step,
+    sign_stability,
+    verdicts,
+)
+from collinear_utils.display.parts import Displayable, Part, Picture
 from collinear_utils.display.readings import effects, slopes
-from collinear_utils.display.readings.words import ratios
+from collinear_utils.display.readings.words import effect_axis, ratios
 from collinear_utils.display.results_json import strict_json
+from collinear_utils.errors import InputError
 from collinear_utils.resampling.effort import Effort
 from collinear_utils.results.diagnosis import Diagnosis
 from collinear_utils.results.linear_fits import GlsFit, LeastSquaresFit, OlsFit
+from collinear_utils.sample import is_indicator
 
-WIDENING_VIF = 2.0
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from collinear_utils.results.focus import Focus
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,51 +79,129 @@ class Explanation(Displayable):
             table[["ratio", "ratio_low", "ratio_high"]] = ratios(table[["estimate", "low", "high"]])
         return table
 
-    @property
+    @cached_property
     def _judged(self) -> pd.DataFrame:
-        """Without the levels of factors that are only there to be held fixed."""
-        terms = self.fit.design.terms
-        return self.table[~terms.mask(self.diagnosis.strata)[terms.of_column]]
+        """As a report names them, without the factors that are only there to be held fixed."""
+        return self.table.rename(index=self.fit.design.label)[
+            ~self._columns_of(self.diagnosis.strata)
+        ]
+
+    def _columns_of(self, terms: Sequence[str]) -> Flags:
+        own = self.fit.design.terms
+        return own.mask(terms)[own.of_column]
+
+    def _foremost(self, table: pd.DataFrame, first: pd.Series | bool = False) -> pd.Index:
+        """As many rows as fit a page: the pinned, then any that come `first`, then the clearest."""
+        design = self.fit.design
+        pinned = [
+            design.label(c) for c in self.table.index[self._columns_of(self.fit.regression.pinned)]
+        ]
+        keys = table.assign(pinned=~table.index.isin(pinned), first=np.logical_not(first))
+        order = keys.sort_values(["pinned", "first", "p_value", "vif"], kind="stable").index
+        return table.index[table.index.isin([*order[: slopes.MOST_SLOPES], *pinned])]
+
+    @cached_property
+    def complete(self) -> pd.DataFrame:
+        """Every coefficient, with the intercept."""
+        others = self.fit.table.drop(self.table.index, errors="ignore").assign(verdict="", group="")
+        return pd.concat([others, self.table])[self.table.columns]
+
+    @cached_property
+    def _drawn(self) -> pd.DataFrame:
+        """Slopes for a standard deviation of a number, or for a level against the first."""
+        design, table = self.fit.design, self._judged
+        spread = pd.Series(
+            self.fit.inference.model.plain_scale[:-1], [*map(design.label, design.columns)]
+        )
+        spread = spread.mask(is_indicator(design.x), 1.0)
+        table = table[table["low"].notna()]
+        numbers = table.index.isin(design.terms.names)
+        table = table.loc[self._foremost(table, (table["group"] != "") & numbers)]
+        table = table.assign(**table[["estimate", "low", "high"]].mul(spread[table.index], axis=0))
+        keys = table.assign(alone=table["group"] == "", size=-table["estimate"])
+        return table.loc[keys.sort_values(["alone", "group", "size"], kind="stable").index]
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The slopes with their intervals, arranged by tangled group."""
+        from collinear_utils.display.plots.slopes import plot_slopes
+
+        design = self.fit.design
+        if self._drawn.empty:
+            raise InputError("No slope has an interval to draw.")
+        kinds = set(
+            is_indicator(design.x)[
+                pd.Index(map(design.label, design.columns)).isin(self._drawn.index)
+            ]
+        )
+        steps = {False: "one standard deviation", True: "a level against the first"}
+        label = effect_axis(design, ", or ".join(steps[kind] for kind in sorted(kinds)))
+        return plot_slopes(self._drawn, label, ratios=not design.is_linear, ax=ax)
+
+    def focus(self, term: str | None = None) -> "Focus":
+        """One term's effect, what collinearity cost it, and how it moves as its partners leave. By
+        default it is the diagnosis' `focus`."""
+        from collinear_utils.results.focus import Focus
+
+        named = self.fit.regression.terms_named(term or self.diagnosis.focus or ())
+        if len(named) != 1:
+            raise InputError("Name one term to focus on.")
+        return Focus(self.fit, self.diagnosis, named[0])
 
     @cached_property
     def group_effects(self) -> list[GroupEffect]:
         return group_effects(self.fit.regression.working, self.fit.inference, self.diagnosis.groups)
 
-    def _if_independent(self, reading: str) -> str:
-        likeness = self.diagnosis.likeness
-        doubted = reading and likeness and likeness.is_strong
-        return f"*Only if the rows are independent:* {reading}" if doubted else reading
+    @property
+    def _decisive_readings(self) -> list[str]:
+        label = self.fit.design.label
+        return [slopes.decisive_reading(each, label(each.column)) for each in self.decisive_rows]
 
     @property
     def summary(self) -> str:
         """The verdicts in a few Markdown sentences."""
-        rows = [slopes.decisive_reading(each) for each in self.decisive_rows[:1]]
-        return self._if_independent(" ".join([slopes.trust_summary(self._judged), *rows]))
+        rows = self._decisive_readings[:1]
+        return self.diagnosis.if_independent(" ".join([slopes.trust_summary(self._judged), *rows]))
 
     @property
     def clearest_effect(self) -> str:
         """The best-measured combined effect as a sentence; empty if none is clear."""
         clear = [each for each in self.group_effects if each.low > 0 or each.high < 0]
         best = max(clear, key=lambda e: abs(e.estimate) / (e.high - e.low + 1e-300), default=None)
-        return self._if_independent(effects.sentence(best, self.fit.design) if best else "")
+        return self.diagnosis.if_independent(
+            effects.sentence(best, self.fit.design) if best else ""
+        )
 
     def slope_parts(self) -> Iterator[Part]:
         fit = self.fit
-        yield self._if_independent(slopes.trust_summary(self._judged))
-        what = (
-            f"{fit.words.ratio.capitalize()}s for one unit"
-            if fit.words.ratio
-            else f"{fit.label} slopes in the data's units"
-        )
-        caption = f"{what}, with 95% intervals from {fit.errors}."
+        diagnosis, design = self.diagnosis, fit.design
+        yield diagnosis.if_independent(slopes.trust_summary(self._judged))
+        if len(self._drawn) and not diagnosis.is_spectral:
+            caption = slopes.picture_caption(
+                len(self._drawn), int(self._judged["low"].notna().sum()), fit.words
+            )
+            yield Picture(self.plot, caption, lead=diagnosis.focus is None)
+        caption = f"{fit.label} coefficients for one unit, with 95% intervals from {fit.errors}."
+        steps = [readable_step(fit.inference, j) for j in range(len(design.columns))]
+        if not design.is_linear:
+            caption += " They are no narrower than the model's own." * fit.inference.robust
+            caption += " A ratio and its interval are for the step shown." * (set(steps) != {1})
         if isinstance(fit, GlsFit):
             caption += " The VIFs are those of GLS, once the trend and the past are taken out."
-        yield from slopes.table_parts(self._judged, caption, self.diagnosis.threshold, fit.words)
+        whole, shown = self.complete.rename(index=design.label), list(self._foremost(self._judged))
+        whole["step"] = [1.0] * (len(whole) - len(steps)) + steps
+        if diagnosis.is_spectral:
+            shown = [
+                design.label(c) for c in self.table.index[self._columns_of(fit.regression.pinned)]
+            ]
+        else:
+            shown += list(whole.index[: len(whole) - len(self.table)])
+        yield from slopes.table_parts(whole, shown, caption, diagnosis.threshold, fit.words)
         if len(lone := self._judged.index[self._judged["verdict"] == "unreplicated"]):
-            yield slopes.lone_reading(lone, lone_rows(fit.design, fit.inference))
-        yield from map(slopes.decisive_reading, self.decisive_rows)
+            yield slopes.lone_reading(lone, lone_rows(design, fit.inference))
+        yield from self._decisive_readings
+        signs = informal_signs(fit.regression.working, fit.inference)
         yield from slopes.sign_parts(
-            self._judged, informal_signs(fit.regression.working, fit.inference)
+            self._judged, replace(signs, reversed=[*map(design.label, signs.reversed)])
         )
 
     def group_parts(self) -> Iterator[Part]:
@@ -123,7 +213,10 @@ class Explanation(Displayable):
         kinds = [group.kind for group in self.diagnosis.groups]
         usable = not self.diagnosis.saturated and self.table["low"].notna().any()
         return effects.advice_parts(
-            self.group_effects, kinds, self.fit.words.method(self.fit.method) if usable else None
+            self.group_effects,
+            kinds,
+            self.fit.words.method(self.fit.method) if usable else None,
+            self.fit.design,
         )
 
     def parts(self) -> Iterator[Part]:

@@ -14,8 +14,8 @@ from collinear_utils.design.build import Design, build_design
 from collinear_utils.design.clock import time_values
 from collinear_utils.design.left_out import ABSORBED
 from collinear_utils.design.response import may_be_counts
-from collinear_utils.design.spec import ERRORS, ValidatedSpec
-from collinear_utils.design.times import is_regular, possible_times
+from collinear_utils.design.spec import ERRORS, Names, ValidatedSpec
+from collinear_utils.design.times import is_regular, looks_like_time, possible_times
 from collinear_utils.errors import InputError, check_choice, check_count
 from collinear_utils.inference.dependence import Dependence, find_copies
 from collinear_utils.inference.least_squares import LeastSquares
@@ -24,6 +24,7 @@ from collinear_utils.inference.timeline import Timeline
 from collinear_utils.linalg.basis import residuals_of
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.options import completed
+from collinear_utils.reading.names import find_columns, listed
 from collinear_utils.resampling.counts import FEWEST_ROWS, CountTrial
 from collinear_utils.resampling.schemes import scheme_for
 from collinear_utils.resampling.splits import Validation
@@ -41,6 +42,7 @@ class Regression:
     time: str | None = None  # the column that orders the rows, whether named or found
     loader: str = ""  # code that reads the table, if a file gave it
     count_trial: CountTrial | None = None
+    pinned: tuple[str, ...] = ()  # terms that no table may cut
 
     @classmethod
     def of(cls, data: pd.DataFrame, target: Hashable | None, options: Mapping[str, Any]) -> Self:
@@ -68,10 +70,8 @@ class Regression:
         groups, clusters, timeline = roles.groups, None, None
         if groups is not None:
             clusters = pd.factorize(design.cells(groups), sort=True)[0].astype(np.int64)
-        elif units := [i for i, name in enumerate(roles.absorb) if name != roles.time]:
-            largest = max(units, key=lambda i: design.fixed[i].max())
-            if design.fixed[largest].max() + 1 >= FEWEST_CLUSTERS or roles.time is not None:
-                groups, clusters = roles.absorb[largest], design.fixed[largest]
+        elif (unit := _absorbed_unit(design)) is not None:
+            groups, clusters = roles.absorb[unit], design.fixed[unit]
         if roles.time is not None:
             if roles.time == design.response:
                 raise InputError(f"{roles.time!r} is the response, so it cannot also be the time.")
@@ -82,7 +82,17 @@ class Regression:
             raise InputError("groups and time each need at least two different values.")
         own = cls(design, target, spec, Dependence(clusters, timeline), groups, roles.time, loader)
         own = own._without_absorbed() if design.fixed else own
+        named = [options.get(option) for option in ("focus", "keep")]
+        pinned = [term for each in named if each is not None for term in own.terms_named(each)]
+        own = own._with(pinned=tuple(dict.fromkeys(pinned)))
         return own._with_what_rows_show() if robust else own
+
+    def terms_named(self, names: Names) -> list[str]:
+        for name in listed(names):
+            why = self.design.left_out.columns.get(name)
+            if why and name not in self.design.terms.names:
+                raise InputError(f"{name!r} is not in the model, because {why}.")
+        return find_columns(names, self.design.terms.names, "term")
 
     def _with(self, **changes: Any) -> Self:
         """The same rows and model, so that the costly parts are kept."""
@@ -204,6 +214,19 @@ class Regression:
             if self.spec["groups"] is None:  # clusters that nobody named give way
                 dependence = replace(dependence, clusters=None)
         return scheme_for(self.design, dependence, folds, found_time=self.time_was_found)
+
+
+def _absorbed_unit(design: Design) -> int | None:
+    """The fixed effect whose levels are taken for clusters: a panel's unit, or else a large
+    factor."""
+    absorb, time = design.roles.absorb, design.roles.time
+    timely = [name == time or looks_like_time(design.table[name]) for name in absorb]
+    units = [i for i in range(len(absorb)) if not timely[i]]
+    is_panel = bool(units) and (any(timely) or time is not None)
+    candidates = units or [i for i, name in enumerate(absorb) if name != time]
+    largest = max(candidates, key=lambda i: design.fixed[i].max(), default=None)
+    least = 3 if is_panel else FEWEST_CLUSTERS
+    return None if largest is None or design.fixed[largest].max() + 1 < least else largest
 
 
 def _fold_numbers(labels: Any, design: Design) -> Ints:

@@ -141,7 +141,9 @@ def log_axis(ax: Axes, which: str) -> None:
     """A logarithmic axis with plain numbers on it."""
     getattr(ax, f"set_{which}scale")("log")
     axis = getattr(ax, f"{which}axis")
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}".replace("e-0", "e−")))
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{value:g}".replace("e-0", "e−").replace("e+0", "e"))
+    )
     axis.set_minor_locator(NullLocator())
     low, high = sorted(axis.get_view_interval())
     if high / low < 100:

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from scipy.special import ndtri
 
 from collinear_utils.arrays import Floats
 from collinear_utils.diagnostics.thresholds import HIGH_VIF, NOTABLE_VIF
-from collinear_utils.display.markup import plot_label
+from collinear_utils.display.markup import plot_labels
 from collinear_utils.display.plots import style
 from collinear_utils.display.text import fixed
 
@@ -26,18 +25,18 @@ def plot_correlations(
     """`boxes` outline successive squares on the diagonal: each is a name and a size."""
     p = len(matrix)
     ax = style.axes_or_new(ax, float(np.clip(1.4 + 0.25 * p, 2.4, 5.0)))
-    image = ax.imshow(matrix, cmap=sns.color_palette("vlag", as_cmap=True), vmin=-1, vmax=1)
+    image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
     key = ax.inset_axes((1.04, 0.15, 0.04, 0.7))
     ax.figure.colorbar(image, key, label="Correlation", ticks=[-1, 0, 1])
     shown = np.arange(0, p, -(-p // 30))
-    labels = [plot_label(matrix.index[j], 20) for j in shown]
+    labels = plot_labels(matrix.index[shown], 20)
     ax.set_xticks(shown, labels, rotation=45 if p < 20 else 90, ha="right", rotation_mode="anchor")
     ax.set_yticks(shown, labels)
     ax.tick_params(length=0, labelsize=8 if p < 20 else 7)
     ax.spines[:].set_visible(False)
     for (i, j), value in np.ndenumerate(matrix.to_numpy() if p <= 14 else np.empty((0, 0))):
         if i != j:
-            colour = "white" if abs(value) > 0.75 else style.INK
+            colour = "white" if abs(value) > 0.6 else style.INK
             digits = fixed(value, 2).replace("0.", ".")
             ax.text(j, i, digits, ha="center", va="center", fontsize=6.5, color=colour)
     start = -0.5
@@ -79,14 +78,12 @@ def plot_residuals(
     n = len(fitted)
     if n > MOST_POINTS:
         left.hexbin(
-            fitted, residuals, gridsize=40, mincnt=1, cmap="crest", bins="log", rasterized=True
+            fitted, residuals, gridsize=40, mincnt=1, cmap="viridis_r", bins="log", rasterized=True
         )
         left.set_title(f"All {n:,} rows, binned")
         right.set_title(f"{MOST_POINTS:,} quantiles")
     else:
-        sns.scatterplot(
-            x=fitted, y=residuals, s=10, alpha=0.6, linewidth=0, ax=left, rasterized=True
-        )
+        left.scatter(fitted, residuals, s=10, alpha=0.6, linewidth=0, rasterized=True)
     left.axhline(0, color=style.MUTED, linewidth=0.8)
     left.set(xlabel="Fitted value", ylabel="Residual")
     ranks = np.linspace(0, n - 1, min(n, MOST_POINTS)).astype(int)

@@ -11,7 +11,7 @@ from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.readings.errors import f_is
 from collinear_utils.display.readings.tangles import MOST_GROUPS
-from collinear_utils.display.readings.words import Words, ratio, ratios, subject
+from collinear_utils.display.readings.words import Words, change_in
 from collinear_utils.display.text import listing, number
 
 MOST_MOVES = 15
@@ -20,27 +20,26 @@ MOST_MOVES = 15
 def sentence(effect: GroupEffect, design: Design) -> str:
     if np.isnan(effect.low):
         return ""
-    unclear = "" if effect.low > 0 or effect.high < 0 else ", which includes no change"
-    where = (
-        f"Where {code(effect.anchor)} is 1 higher and the rest of its group moves with it as usual"
+    change, limits = change_in(
+        design, *np.multiply([effect.estimate, effect.low, effect.high], effect.step)
     )
-    if design.is_linear:
-        return (
-            f"{where}, {subject(design)} is {number(abs(effect.estimate))} "
-            f"{'lower' if effect.estimate < 0 else 'higher'} (95% interval for the change "
-            f"{number(effect.low)} to {number(effect.high)}{unclear})."
-        )
-    estimate, low, high = map(ratio, ratios([effect.estimate, effect.low, effect.high]))
+    anchor = code(design.label(effect.anchor))
+    step = (
+        f"is {number(effect.step, 1)} higher"
+        if effect.anchor in design.terms.names
+        else "goes from 0 to 1"
+    )
     return (
-        f"{where}, {subject(design)} {'are' if design.outcomes else 'is'} multiplied by {estimate} "
-        f"(95% interval {low} to {high}{unclear})."
+        f"Where {anchor} {step} and the rest of its group moves with it as usual, {change} "
+        f"({limits})."
     )
 
 
 def _moves(effect: GroupEffect, design: Design) -> str:
     levels = {name for name in effect.along if name not in design.terms.names and "]" in name}
     moves = [
-        f"{'the share of ' * (name in levels and ':' not in name)}{code(name)} by {number(move)}"
+        f"{'the share of ' * (name in levels and ':' not in name)}{code(design.label(name))} by "
+        f"{number(move * effect.step)}"
         for name, move in effect.along.items()
         if name != effect.anchor
     ]
@@ -85,7 +84,7 @@ def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> 
 
 
 def advice_parts(
-    effects: Sequence[GroupEffect], kinds: Sequence[str], method: str | None
+    effects: Sequence[GroupEffect], kinds: Sequence[str], method: str | None, design: Design
 ) -> Iterator[Part]:
     """`method` is the one that gives intervals, if any does."""
     if method is None:
@@ -107,7 +106,8 @@ def advice_parts(
             )
             points.append(
                 f"Keeping only {code(effect.anchor_term)} from group {effect.group} takes the "
-                f"slope of {code(effect.anchor)} from {together} to {number(effect.slope_alone)}: "
+                f"slope of {code(design.label(effect.anchor))} from {together} to "
+                f"{number(effect.slope_alone)}: "
                 "it then stands for the whole group."
             )
     yield (

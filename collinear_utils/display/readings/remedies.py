@@ -1,6 +1,6 @@
 """What to fit, and how much better it is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from collinear_utils.inference.dependence import Dependence
 from collinear_utils.resampling.advice import LEAST_GAIN, Advice
 from collinear_utils.resampling.splits import Validation
 
-MOST_SELECTED = 15
+MOST_SELECTED = 10
 
 
 def recommendation(advice: Advice, scores: pd.Series, null: float, words: Words) -> str:
@@ -136,21 +136,22 @@ def scheme(validation: Validation, splits: int, dependence: Dependence) -> str:
 
 
 def selection_parts(
-    terms: pd.DataFrame, groups: pd.Series, method: str, draws: int
+    terms: pd.DataFrame,
+    groups: pd.Series,
+    method: str,
+    draws: int,
+    pinned: Sequence[str],
+    *,
+    folded: bool,
 ) -> Iterator[Part]:
     """`terms` has each term's `selection_rate` and `group`; `groups` the rate for any member."""
     if terms["selection_rate"].min() >= 0.95:
         yield f"In at least 95% of {draws} bootstrap samples, {method} keeps each predictor."
         return
-    shown = terms.nlargest(MOST_SELECTED, "selection_rate")
+    table = terms.sort_values("selection_rate", ascending=False, kind="stable")
     caption = f"How often {method}, as tuned, keeps each term in {draws} bootstrap samples."
-    if len(shown) < len(terms):
-        rest = terms["selection_rate"].drop(shown.index)
-        caption += (
-            f" Not shown: {count(len(rest), 'term')} kept at most {percent(rest.max())} of "
-            "the time."
-        )
-    yield Table(shown if len(groups) else shown.drop(columns="group"), caption)
+    table = table if len(groups) else table.drop(columns="group")
+    yield Table(table, caption, most_rows=0 if folded else MOST_SELECTED, always=pinned)
     if len(groups):
         rates = [f"group {name} {percent(rate)}" for name, rate in groups.items()]
         yield (

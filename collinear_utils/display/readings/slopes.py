@@ -1,6 +1,8 @@
 """Which slopes can be trusted."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,7 +17,15 @@ from collinear_utils.display.readings.words import Words, ratio, ratios
 from collinear_utils.display.table import Format, Table
 from collinear_utils.display.text import listing, names, number
 
-MOST_SLOPES = 30
+MOST_SLOPES = 24
+OTHERS = {  # for one slope, and for several
+    "tangled": ("is too tangled to read alone", "are too tangled to read alone"),
+    "no clear effect": ("shows no clear effect", "show no clear effect"),
+    "fragile": ("is fragile", "are fragile"),
+    "separates": ("is limited on one side only", "are limited on one side only"),
+    "unreplicated": ("rests on one row or cluster", "rest on one row or cluster"),
+    "not identified": ("is not identified", "are not identified"),
+}
 MEANINGS = {
     "usable": "the interval excludes zero and no check overturns that",
     "fragile": "the interval excludes zero, but a few rows decide that, or resampling flips it",
@@ -35,8 +45,15 @@ def trust_summary(trust: pd.DataFrame) -> str:
         few = {1: "The slope is usable.", 2: "Both slopes are usable."}
         return few.get(len(trust), f"All {len(trust)} slopes are usable.")
     if len(trust) > MOST_SLOPES:
-        tally = [f"{times} {verdict}" for verdict, times in verdicts.value_counts().items()]
-        return f"Of {len(trust):,} slopes: {listing(tally).replace(' no clear', ' with no clear')}."
+        tally = verdicts.value_counts()
+        usable = f"{tally['usable']:,}" if "usable" in tally else "None"
+        rest = [
+            f"{tally[verdict]:,} {words[int(tally[verdict] > 1)]}"
+            for verdict, words in OTHERS.items()
+            if verdict in tally
+        ]
+        verb = "are" if tally.get("usable", 0) > 1 else "is"
+        return f"{usable} of the {len(trust):,} slopes {verb} usable; {listing(rest)}."
     leads = {
         "usable": "Usable",
         "fragile": "Significant, but fragile",
@@ -46,44 +63,76 @@ def trust_summary(trust: pd.DataFrame) -> str:
         "not identified": "Not identified",
     }
     found = {lead: trust.index[verdicts == verdict] for verdict, lead in leads.items()}
-    sentences = [f"{lead}: {names(own)}." for lead, own in found.items() if len(own)]
+    grouped = trust.index[trust["group"] != ""]
+    whole = f"all {len(grouped)} that are in a group"
+    sentences = [
+        f"{lead}: {whole if len(own) > 3 and own.equals(grouped) else names(own)}."
+        for lead, own in found.items()
+        if len(own)
+    ]
     none = ["No slope is clearly different from zero."] * (
         not ((trust["low"] > 0) | (trust["high"] < 0)).any()
     )
     return " ".join(none + sentences)
 
 
-def table_parts(
-    trust: pd.DataFrame, caption: str, threshold: float, words: Words
-) -> Iterator[Part]:
-    if (trust["verdict"] == "not identified").all():
-        return
-    shown = trust
-    if len(trust) > MOST_SLOPES:
-        clearest = trust.sort_values(["p_value", "vif"], kind="stable").index[:MOST_SLOPES]
-        shown = trust[trust.index.isin(clearest)]
-        caption += f" These are the {len(shown)} clearest of {len(trust):,}; about one in twenty"
-        caption += " slopes that are truly zero looks usable by chance."
-    verdicts = shown["verdict"]
-    shown = shown.assign(
-        estimate=shown["estimate"].where(verdicts != "not identified"),
-        sign_stability=shown["sign_stability"].where(verdicts.isin(["usable", "fragile"])),
-    )
-    columns = ["verdict", "estimate", "low", "high", "vif"]
-    columns += ["sign_stability"] * bool(shown["sign_stability"].notna().any())
-    columns += ["group"] * bool(shown["group"].any())
-    shown, limits = shown[columns], ["estimate", "low", "high"]
-    formats: dict[str, Format] = dict.fromkeys(limits, number)
+def coefficient_table(table: pd.DataFrame, caption: str, words: Words) -> Table:
+    """Under a link, the limits shown are those of the ratio, which is for each row's `step`."""
+    table, limits = table.copy(), ["low", "high"]
+    formats: dict[str, Format] = dict.fromkeys(["estimate", "se", *limits], number)
     if words.ratio:
-        shown[limits] = ratios(shown[limits])
-        shown = shown.rename(columns={"estimate": words.ratio})
-        formats = dict.fromkeys([words.ratio, *limits], ratio)
-    yield Table(shown, caption, formats)
+        table[[words.ratio, *limits]] = ratios(
+            table[["estimate", *limits]].mul(table["step"], axis=0)
+        )
+        formats |= dict.fromkeys([words.ratio, *limits], ratio) | {"per": partial(number, digits=1)}
+        table = table.drop(
+            columns="group", errors="ignore"
+        )  # there is no room, and the figure has it
+        if (table["step"] != 1).any():
+            table["per"] = table["step"]
+    order = ["verdict", "estimate", "se", "per", words.ratio, *limits, "p_value", "vif", "group"]
+    headings = {"estimate": words.scale.capitalize(), "per": "Step"} if words.scale else {}
+    return Table(
+        table[[name for name in order if name in table]], caption, formats, headings=headings
+    )
+
+
+def table_parts(
+    whole: pd.DataFrame, shown: Sequence[str], caption: str, threshold: float, words: Words
+) -> Iterator[Part]:
+    """`whole` has every coefficient. The rest are folded away below the rows `shown`."""
+    verdicts = whole["verdict"]
+    if (verdicts[verdicts != ""] == "not identified").all():
+        return
+    known = verdicts != "not identified"
+    # A level can be identified while other levels make its factor's VIF infinite.
+    whole = whole.assign(
+        estimate=whole["estimate"].where(known),
+        vif=whole["vif"].mask(known & np.isinf(whole["vif"])),
+    )
+    if len(whole) > MOST_SLOPES:
+        caption += " About one in twenty slopes that are truly zero looks usable by chance."
+    table = coefficient_table(
+        whole if whole["group"].any() else whole.drop(columns="group"), caption, words
+    )
+    yield replace(table, most_rows=0, always=shown, anchor="coefficients")
     none = "1" if words.ratio else "zero"
     yield bullets(
         f"*{verdict.capitalize()}*: {why.format(threshold).replace('zero', none)}."
         for verdict, why in MEANINGS.items()
         if verdict in verdicts.array
+    )
+
+
+def picture_caption(shown: int, total: int, words: Words) -> str:
+    which = (
+        f"The {shown} clearest or most tangled of {total:,} slopes"
+        if shown < total
+        else "The slopes"
+    )
+    return (
+        f"{which}, with 95% intervals, each with the other predictors held fixed. A hollow point's "
+        f"interval includes {'1' if words.ratio else 'zero'}."
     )
 
 
@@ -97,10 +146,10 @@ def lone_reading(columns: Sequence[str], rows: Ints) -> str:
     return words
 
 
-def decisive_reading(found: DecisiveRows) -> str:
+def decisive_reading(found: DecisiveRows, label: str) -> str:
     rows = f"{'row' if len(found.rows) == 1 else 'rows'} {listing(found.rows + 1)}"
     return (
-        f"Without {rows}, the slope of {code(found.column)} would be {number(found.without)} "
+        f"Without {rows}, the slope of {code(label)} would be {number(found.without)} "
         f"({number(found.low)} to {number(found.high)}), not {number(found.estimate)}."
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.groups import SHORT_EQUATION, Group, Relation
 from collinear_utils.diagnostics.influence import InfluentialRows
 from collinear_utils.display.equation import equation
@@ -17,6 +18,7 @@ from collinear_utils.inference.dependence import Dependence
 MOST_GROUPS = 8
 MOST_RELATIONS = 3
 MOST_VIFS = 20
+MOST_NAMED = 10
 KINDS = {
     "duplicate": "One column is a copy of another; drop either.",
     "units": "This looks like the same quantity in two units; keep one.",
@@ -30,10 +32,10 @@ KINDS = {
 SHORT_KINDS = {
     "duplicate": "includes a copied column",
     "units": "includes one quantity in two units",
-    "dummy_trap": "the dummy trap",
+    "dummy_trap": "includes the dummy trap",
     "exact": "includes an exact dependency",
     "overlap": "includes categories that overlap exactly",
-    "structural": "which centring removes",
+    "structural": "comes from powers or products, and centring removes it",
 }
 
 
@@ -51,7 +53,9 @@ def overview(
             "identify the slopes, and VIFs are infinite."
         )
     elif np.isinf(vif.max()):
-        largest = "" if groups else f"The VIF of {code(vif.idxmax())} is infinite."
+        exact = int(np.isinf(vif).sum())
+        named = groups and len(groups) <= 3 and sum(len(g.members) for g in groups) <= MOST_NAMED
+        largest = "" if named else f"Exact dependencies make {count(exact, 'VIF')} infinite."
     if not groups:
         if vif.max() < threshold:
             concern = f"Concern starts at about {threshold:g}."
@@ -60,34 +64,52 @@ def overview(
             f"**No group of predictors stands out as tangled.** {largest} "
             f"With {n:,} rows, that cannot be pinned on a few partners."
         )
-    described = [
-        names(group.members) + (f" ({SHORT_KINDS[group.kind]})" if group.kind != "near" else "")
-        for group in groups[:3]
-    ]
-    rest = f"; and {count(len(groups) - 3, 'more group')}" if len(groups) > 3 else ""
     tangled = sum(len(group.members) for group in groups)
     share = f"{tangled:,} of the {len(vif):,}" if tangled < len(vif) else f"All {len(vif):,}"
     share = "The two" if len(vif) == 2 else share
     where = "in one group" if len(groups) == 1 else f"in {len(groups)} groups"
-    members = f": {'; '.join(described)}{rest}" if len(groups) > 1 or tangled < len(vif) else ""
-    return f"**{share} predictors are tangled, {where}**{members}. {largest}".strip()
+    lead = f"**{share} predictors are tangled, {where}"
+    if len(groups) == 1 and tangled == len(vif):
+        kind = f" It {SHORT_KINDS[groups[0].kind]}." if groups[0].kind != "near" else ""
+        return f"{lead}.**{kind} {largest}".strip()
+    if tangled > MOST_NAMED or len(groups) > 3:
+        widest = max(groups, key=lambda group: len(group.members))
+        worst = vif[widest.members].sort_values(ascending=False, kind="stable").index
+        which = "The largest holds" if len(groups) > 1 else "It holds"
+        return f"{lead}.** {which} {names(worst, 4)}. {largest}".strip()
+    described = [
+        names(group.members) + (f" (it {SHORT_KINDS[group.kind]})" if group.kind != "near" else "")
+        for group in groups
+    ]
+    return f"{lead}:** {'; '.join(described)}. {largest}".strip()
 
 
-def _relation(relation: Relation) -> str:
+def _relation(relation: Relation, design: Design) -> str:
+    def named(column: str) -> str:
+        return column if design.label(column) == column else f"[{design.label(column)}]"
+
     sign = "=" if relation.exact else "≈"
     line = equation(
-        relation.column,
+        named(relation.column),
         relation.intercept,
-        relation.weights,
+        {named(column): weight for column, weight in relation.weights.items()},
         digits=relation.digits,
         sign=sign,
         most=SHORT_EQUATION,
     )
     fit = "exactly" if relation.exact else f"R² {near_one(relation.r_squared)}"
-    return f"{code(line)} ({fit}). {KINDS[relation.kind]}".strip()
+    owners = design.terms.of_column[[design.columns.index(name) for name in relation.weights]]
+    if len(set(owners.tolist())) < len(owners) > 2:  # an equation in many levels is unreadable
+        own = design.terms.of_column[design.columns.index(relation.column)]
+        others = [
+            design.terms.names[term] for term in dict.fromkeys(owners.tolist()) if term != own
+        ]
+        return f"{code(design.label(relation.column))} follows from {names(others)} ({fit})."
+    return f"{code(line)} ({fit})."
 
 
-def describe_groups(groups: Sequence[Group]) -> Iterator[Part]:
+def describe_groups(groups: Sequence[Group], design: Design) -> Iterator[Part]:
+    meanings = dict(KINDS)  # each is given once
     for group in groups[:MOST_GROUPS]:
         centring = ""
         if group.centred_vif is not None:
@@ -105,16 +127,36 @@ def describe_groups(groups: Sequence[Group]) -> Iterator[Part]:
         more = len(group.relations) > MOST_RELATIONS
         lead = f" The tightest of its {len(group.relations)} relations:" if more else ""
         yield f"**Group {group.name}:** {names(group.members, 15)}.{centring}{lead}"
-        yield bullets(map(_relation, group.relations[:MOST_RELATIONS]))
+        points = []
+        for relation in group.relations[:MOST_RELATIONS]:
+            points.append(
+                f"{_relation(relation, design)} {meanings.pop(relation.kind, '')}".strip()
+            )
+        yield bullets(points)
+    if groups and not design.is_plain:
+        held = ["within the fixed effects"] * bool(design.fixed)
+        held += ["with each row weighted as the model weights it"] * (not design.is_linear)
+        yield f"These relations hold {', '.join(held)}."
     if len(groups) > MOST_GROUPS:
         yield (
             f"Looser groups not shown: {len(groups) - MOST_GROUPS}. The JSON results list them all."
         )
 
 
-def picture_caption(columns: int) -> str:
-    thinned = " Evenly spaced columns stand in for the rest." if columns > 500 else ""
-    return f"Correlations between the predictors. Each outlined square is a tangled group.{thinned}"
+def picture_caption(design: Design, *, outlined: bool) -> str:
+    thinned = " Evenly spaced columns stand in for the rest." if len(design.columns) > 500 else ""
+    within = " within the fixed effects" * bool(design.fixed)
+    weighted = ", with each row weighted as the model weights it" * (not design.is_linear)
+    squares = " Each outlined square is a tangled group." * outlined
+    return f"Correlations between the predictors{within}{weighted}.{squares}{thinned}"
+
+
+def map_caption(unmapped: int) -> str:
+    rest = f" Not drawn: {count(unmapped, 'looser group')}." * bool(unmapped)
+    return (
+        "The tangles. An arc joins a term to one that helps to explain it, and only the strongest "
+        f"that hold a group together are drawn. A thin arc is where a group would part first.{rest}"
+    )
 
 
 def vif_table(
@@ -122,12 +164,14 @@ def vif_table(
     group_of: pd.Series,
     threshold: float,
     dependence: Dependence,
+    pinned: Sequence[str],
     *,
     limits_apply: bool,
 ) -> Table:
     group_of = group_of[table.index]
     notable = table[(table["vif"] >= threshold) | (group_of != "")]
     shown = (notable if len(notable) else table).nlargest(MOST_VIFS if len(notable) else 5, "vif")
+    shown = pd.concat([shown, table[table.index.isin(pinned) & ~table.index.isin(shown.index)]])
     units = {"clusters": dependence.clusters, "stretches of time": dependence.timeline}
     deleted = listing([name for name, own in units.items() if own is not None], empty="rows")
     caption, limits = (

@@ -64,7 +64,27 @@ def subject(design: Design) -> str:
             if exposure
             else f"the mean of {response}"
         )
-    return response
+    return (
+        f"the chance that {response} is {code(design.outcomes[1])}" if design.outcomes else response
+    )
+
+
+def change_in(design: Design, estimate: float, low: float, high: float) -> tuple[str, str]:
+    """What a slope does to the response, and its interval, in Markdown."""
+    unclear = "" if low > 0 or high < 0 else ", which includes no change"
+    if design.is_linear:
+        change = (
+            f"{subject(design)} is {number(abs(estimate))} {'lower' if estimate < 0 else 'higher'}"
+        )
+        return change, f"95% interval for the change {number(low)} to {number(high)}{unclear}"
+    factor, least, most = map(ratio, ratios([estimate, low, high]))
+    change = f"{subject(design)} {'are' if design.outcomes else 'is'} multiplied by {factor}"
+    return change, f"95% interval {least} to {most}{unclear}"
+
+
+def effect_axis(design: Design, step: str) -> str:
+    what = Words.about(design).ratio.capitalize() or f"Change in {design.response}"
+    return f"{what} for {step}"
 
 
 def linear_predictor(design: Design) -> str:
