@@ -1,6 +1,6 @@
 """How often a focus term's 95% interval covers its effect when the controls outnumber the rows.
 
-No threshold was tuned on these designs or seeds. The controls correlate 0.6 with their neighbours.
+No threshold was tuned on these designs or seeds. The controls correlate 0.5 with their neighbours.
 """
 
 from collections.abc import Iterator
@@ -14,23 +14,22 @@ from collinear_utils.arrays import Floats
 
 SEED = 2033
 EFFECT = 0.5
-FADING, FEW, MANY = 1 / np.arange(1, 301) ** 2, np.arange(300) % 7 == 0, np.ones(300)
-FEW = FEW * (np.arange(300) < 30)
+FADING, FEW, MANY = 0.6 ** np.arange(400), np.isin(np.arange(400), [3, 20, 41, 77]), np.ones(400)
 # Rows, controls, their weights, their share in the focus and in the response, and the kind of
 # noise.
 DESIGNS = {
-    "Fading controls, 80 x 150": (80, 150, FADING, 0.5, 0.5, "plain"),
-    "Five controls that drive the focus, 80 x 150": (80, 150, FEW, 0.8, 0.15, "plain"),
-    "The same, noise that grows with the focus": (80, 150, FEW, 0.8, 0.15, "unequal"),
-    "Five controls, 30 clusters of 5 x 200": (150, 200, FEW, 0.6, 0.5, "clustered"),
-    "Five controls, yes/no, 250 x 300": (250, 300, FEW, 0.5, 0.5, "binary"),
-    "Every control matters a little, 80 x 150": (80, 150, MANY, 0.5, 0.5, "plain"),
+    "Fading controls, 100 x 200": (100, 200, FADING, 0.6, 0.4, "plain"),
+    "Four controls that drive the focus, 60 x 120": (60, 120, FEW, 0.75, 0.2, "plain"),
+    "Four, noise that grows with the focus, 120 x 100": (120, 100, FEW, 0.6, 0.6, "unequal"),
+    "Four, 40 clusters of 5 x 250": (200, 250, FEW, 0.5, 0.5, "clustered"),
+    "Four, yes/no, 300 x 400": (300, 400, FEW, 0.6, 0.4, "binary"),
+    "Every control matters a little, 100 x 200": (100, 200, MANY, 0.5, 0.5, "plain"),
 }
 
 
 def sample(design: str, rng: np.random.Generator) -> pd.DataFrame:
     n, p, weights, in_focus, in_response, noise = DESIGNS[design]
-    corr, site = toeplitz(0.6 ** np.arange(p)), np.arange(n) // (5 if noise == "clustered" else 1)
+    corr, site = toeplitz(0.5 ** np.arange(p)), np.arange(n) // (5 if noise == "clustered" else 1)
     x = rng.normal(size=(n, p)) @ np.linalg.cholesky(corr).T
     signal = x @ weights[:p] / np.sqrt(weights[:p] @ corr @ weights[:p])
 
@@ -59,5 +58,5 @@ def lines(runs: int, seed: int = SEED) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for line in lines(400):
+    for line in lines(500):
         print(line, flush=True)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from collinear_utils.results.regressor import Regressor as Regressor
     from collinear_utils.results.ridge_choice import ridge_by_vif as ridge_by_vif
     from collinear_utils.results.ridge_choice import ridge_rules as ridge_rules
+    from collinear_utils.results.saved.model import load_model as load_model
     from collinear_utils.results.simulation import Simulation as Simulation
     from collinear_utils.results.simulation import simulate as simulate
     from collinear_utils.results.spectra import spectra as spectra
@@ -45,6 +46,7 @@ _HOMES = {
     "ridge_by_vif": "results.ridge_choice",
     "ridge_rules": "results.ridge_choice",
     "simulate": "results.simulation",
+    "load_model": "results.saved.model",
     "spectra": "results.spectra",
     "write_up": "results.write_up",
     "Comparison": "results.comparison",

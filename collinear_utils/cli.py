@@ -51,15 +51,20 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("file", help="a text table, workbook, or Parquet, SPSS, Stata or SAS data")
         sub.add_argument("--target", metavar="COLUMN", help="the response, if there is one")
         sub.add_argument("--formula", help="such as 'y ~ a + log(b) + a:c'")
-        for title, group in [
-            ("the model", options),
-            ("only where a file is ambiguous", ReadOptions),
-        ]:
-            section = sub.add_argument_group(title)
-            for name, option in options_of(group).items():
-                default = f" Default: {option.default}." * bool(option.default or name == "seed")
-                flag = f"--{name.replace('_', '-')}"
-                section.add_argument(flag, help=option.help + default, **option.flag)
+        _add_options(sub, "the model", options)
+
+    predict = command(_predict, "apply a saved model to a table", out=False)
+    predict.add_argument("model", help="a report's model.json")
+    predict.add_argument("file", help="the rows to predict")
+    predict.add_argument(
+        "--out",
+        type=Path,
+        default=Path("predictions.csv"),
+        metavar="CSV",
+        help="default: predictions.csv",
+    )
+    for sub in (report, diagnose, predict):
+        _add_options(sub, "only where a file is ambiguous", ReadOptions)
 
     study = command(_study, "run a study, or any notebook, into HTML and PDF")
     study.add_argument("name", help="a study's name, or a path ending in .ipynb")
@@ -72,6 +77,15 @@ def _parser() -> argparse.ArgumentParser:
         "folder", type=Path
     )
     return parser
+
+
+def _add_options(parser: argparse.ArgumentParser, title: str, declaration: type) -> None:
+    section = parser.add_argument_group(title)
+    for name, option in options_of(declaration).items():
+        default = f" Default: {option.default}." * bool(option.default or name == "seed")
+        section.add_argument(
+            f"--{name.replace('_', '-')}", help=option.help + default, **option.flag
+        )
 
 
 def _given(arguments: argparse.Namespace, declaration: type) -> dict[str, Any]:
@@ -107,6 +121,13 @@ def _diagnose(arguments: argparse.Namespace) -> Iterable[object]:
     table = read_table(arguments.file, **_given(arguments, ReadOptions))
     diagnosis = diagnose(table, _target(arguments), **_given(arguments, Spec))
     return [json.dumps(diagnosis.to_dict(), indent=1) if arguments.json else diagnosis]
+
+
+def _predict(arguments: argparse.Namespace) -> Iterable[object]:
+    from collinear_utils.results.saved.predict_file import predict_file
+
+    given = _given(arguments, ReadOptions)
+    return predict_file(arguments.model, arguments.file, arguments.out, **given)
 
 
 def _study(arguments: argparse.Namespace) -> Iterable[object]:

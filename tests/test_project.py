@@ -31,6 +31,7 @@ LAYERS = [
     *(
         "arrays",
         "errors",
+        "lazy",
         "limits",
         "locations",
         "options",

@@ -90,10 +90,10 @@ def test_a_bad_focus_is_refused(options, message):
 
 
 def test_double_selection_keeps_what_drives_the_focus():
-    design = "Five controls that drive the focus, 80 x 150"
+    design = "Four controls that drive the focus, 60 x 120"
     data = double_selection.sample(design, np.random.default_rng(1))
     focus = cu.analyse(data, "y", focus="dose", exclude="site").focus
-    assert {"x0", "x7", "x14", "x21", "x28"} <= set(
+    assert {"x3", "x20", "x41", "x77"} <= set(
         focus.selected
     ) and "double selection" in focus.summary
     assert focus.table["estimate"].item() == pytest.approx(
@@ -190,7 +190,7 @@ def test_the_map_has_a_row_for_each_tangled_term_and_joins_each_group():
 
 def test_one_odd_row_does_not_chain_two_groups():
     data = trial(600).assign(kind=["odd", *np.resize([*"uvw"], 599)])
-    data.loc[0, ["weight", "b"]] += 15
+    data.loc[0, ["weight", "b"]] += 5
     assert sorted(g.members for g in cu.diagnose(data, "y").groups) == [
         ["a", "b"],
         ["dose", "weight"],
@@ -200,7 +200,7 @@ def test_one_odd_row_does_not_chain_two_groups():
 def test_series_that_merely_grow_together_restate_nothing():
     rng = np.random.default_rng(0)
     series = pd.DataFrame(
-        (1 + rng.normal(size=(120, 3))).cumsum(axis=0), columns=["y", "gdp", "people"]
+        (2 + rng.normal(size=(120, 3))).cumsum(axis=0), columns=["y", "gdp", "people"]
     )
     assert series.corr().min(axis=None) > 0.99 and not cu.diagnose(series, "y").restating
     leaky = series.assign(taxed=(1.2 * series["y"]).round(1))

@@ -14,7 +14,7 @@ from collinear_utils.design.columns import as_numbers, find_columns
 from collinear_utils.design.encoding import Encoder, Expansion, MainEffects, levels_of
 from collinear_utils.design.inputs import Inputs, is_constant
 from collinear_utils.design.labels import column_label
-from collinear_utils.design.left_out import LeftOut
+from collinear_utils.design.left_out import MANY_LEVELS_ABSORBED, LeftOut
 from collinear_utils.design.response import Response
 from collinear_utils.design.roles import Roles
 from collinear_utils.design.rows import usable_rows, with_summaries_marked
@@ -26,8 +26,11 @@ from collinear_utils.families import BINOMIAL, GAUSSIAN
 from collinear_utils.limits import check_model_shape, check_shape, check_values
 from collinear_utils.options import completed
 from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.names import listed
 from collinear_utils.sample import Sample
 from collinear_utils.terms import Terms
+
+MANY_LEVELS, MANY_CELLS, ROWS_PER_LEVEL = 100, 5_000_000, 20
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,10 @@ class Design(Sample):
     def label(self, column: str) -> str:
         """A column as a report names it."""
         return self._labels.get(column, column)
+
+    def symbol(self, column: str) -> str:
+        """Its label for an equation, in which a level's is bracketed."""
+        return column if self.label(column) == column else f"[{self.label(column)}]"
 
     def cells(self, name: str) -> pd.Series:
         """A column of the table, on the rows used."""
@@ -122,6 +129,11 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
     if roles.absorb and response.family != GAUSSIAN:
         rows = _with_events(data, rows, response, roles, left_out)
         name, response = _response(data, outcome, rows, chosen, family, spec["event"])
+    if spec["family"] == "auto" and response.family == GAUSSIAN and chosen.formula is None:
+        named = [*listed(options.get("keep") or ()), *listed(options.get("focus") or ())]
+        roles = replace(
+            roles, absorb=(*roles.absorb, *_too_many_levels(inputs, len(rows), named, left_out))
+        )
     expansion, levels, x = _predictors(inputs, rows, len(rows) == len(data), chosen, left_out)
     used = {None, *chosen.outcomes, *levels}
     left_out.notes = [note for note in left_out.notes if note.column in used]
@@ -155,6 +167,25 @@ def _family(asked: str | None, roles: Roles) -> str | None:
     if asked not in (None, "auto", "poisson"):
         raise InputError(f"An exposure belongs to a Poisson model, not to family={asked!r}.")
     return "poisson"
+
+
+def _too_many_levels(inputs: Inputs, rows: int, named: list[str], left_out: LeftOut) -> list[str]:
+    """Factors that a report absorbs: their indicators would take minutes, and nobody would read
+    them."""
+    used = {name: own for name, own in inputs.columns.items() if name not in left_out.columns}
+    levels = {
+        name: len(own.categories) for name, own in used.items() if isinstance(own, pd.Categorical)
+    }
+    large = [
+        name
+        for name, count in levels.items()
+        if MANY_LEVELS <= count <= rows / ROWS_PER_LEVEL
+        and count * rows >= MANY_CELLS
+        and name not in named
+    ]
+    large = large if len(large) < len(used) else []
+    left_out.columns |= dict.fromkeys(large, MANY_LEVELS_ABSORBED)
+    return large
 
 
 def _levels(cells: pd.Series, rows: Ints) -> Ints:

@@ -6,6 +6,7 @@ from typing import Any
 from collinear_utils.reading.account import Account, Note
 
 ABSORBED = "the fixed effects absorb it"
+MANY_LEVELS_ABSORBED = "it gives fixed effects, having too many levels for a slope each"
 
 
 @dataclass

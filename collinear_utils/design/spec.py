@@ -44,7 +44,7 @@ class Spec(TypedDict, total=False):
         Option(
             "The model: 'gaussian' (linear), 'binomial' (logistic) or 'poisson'. A response with "
             "two values is binomial unless you say otherwise. 'auto', which a report uses, also "
-            "tries Poisson on counts.",
+            "tries Poisson on counts, and absorbs very large factors.",
             None,
             {"choices": FAMILY_CHOICES},
         ),

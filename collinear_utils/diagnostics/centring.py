@@ -17,18 +17,22 @@ AGREEMENT = 1e-5  # products are often stored rounded
 def vif_after_centring(design: Design, terms: Ints) -> float | None:
     """The terms' largest VIF once products are formed from centred factors; None if none is one."""
     members = np.flatnonzero(np.isin(design.terms.of_column, terms))
-    p = len(design.columns)
-    if len(members) > MOST_COLUMNS:
+    p, own = len(design.columns), design.terms
+    factors = (own.widths > 1) & [":" not in name for name in own.names]  # a level is no product
+    candidates = members[~factors[own.of_column[members]]]
+    if not 0 < len(candidates) <= MOST_COLUMNS:
         return None
     sample = design.subset(slice(None, None, max(1, len(design.y) // SAMPLE_ROWS)))
     x = sample.x
-    parents = _products(x, members, np.arange(p) if p <= MOST_COLUMNS else members)
+    parents = _products(
+        x, candidates, np.arange(p) if p <= MOST_COLUMNS else members[:MOST_COLUMNS]
+    )
     if not parents:
         return None
     centred = x.copy()
     for column in parents:
-        factors = x[:, _factors(column, parents)]
-        centred[:, column] = (factors - np.average(factors, 0, sample.weights)).prod(axis=1)
+        parts = x[:, _factors(column, parents)]
+        centred[:, column] = (parts - np.average(parts, 0, sample.weights)).prod(axis=1)
     problem = Blocks.of(replace(sample, x=centred)).decompose()
     return float(adjusted_vifs(problem)[terms].max())
 

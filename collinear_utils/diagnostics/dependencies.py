@@ -15,6 +15,7 @@ from scipy.special import betainc, betaincinv
 
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.inflation import identified_columns, inverse_root
 from collinear_utils.linalg.subset import Subset
 
 CHANCE = 0.01  # of any false link in a table
@@ -61,6 +62,9 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
 
     found: list[Dependency] = []
     rare = _rare_levels(problem)
+    # One level's exact dependency makes a factor's VIF infinite. Its other levels have their own.
+    own = np.where(identified_columns(problem), (inverse_root(problem) ** 2).sum(axis=1), np.inf)
+    reach = np.where(np.isinf(vifs[owner]), own, vifs[owner])
     chance = _chance_correlation(problem)
     for column, correlation in zip(seeds.tolist(), _correlation_rows(z[seeds]), strict=True):
         strength = np.abs(correlation) * (owner[seeds] != owner[column])
@@ -70,7 +74,7 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
         if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
             dependency = _explain(problem, column, np.inf, seeds[[strength.argmax()]])
         else:
-            dependency = _explain(problem, column, vifs[owner[column]], np.arange(len(z)))
+            dependency = _explain(problem, column, reach[column], np.arange(len(z)))
         if dependency and (dependency.unexplained == 0 or not rare[column]):
             found.append(dependency)
             needed = ~rare[dependency.partners] | (dependency.unexplained == 0)

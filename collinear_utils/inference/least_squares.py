@@ -74,6 +74,7 @@ class LeastSquares:
     dependence: Dependence
     robust: bool
     generalised: bool = False
+    selected: bool = False  # whether the same rows chose the columns, which shrinks the residuals
 
     @property
     def sample(self) -> Sample:
@@ -270,6 +271,8 @@ class LeastSquares:
             if estimable and own.any()
             else Margins(*np.full((4, 1), np.nan))
         )
+        if self.selected:  # the jackknife's own excess then makes up for that
+            margins = replace(margins, debiased=np.maximum(margins.debiased, margins.variance))
         table = t_table(self.coordinates @ own, margins)
         if (runs := self.model.separation) is not None:
             scale, mean = self.problem.scale[0, :-1], self.problem.mean[0, :-1]

@@ -7,13 +7,13 @@ Folds, bootstrap draws and simulation replicates are all just more problems in t
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import sqrt
 from typing import Any, Self
 
 import numpy as np
 
 from collinear_utils.arrays import EPSILON, Flags, Floats, Ints
+from collinear_utils.lazy import lazy
 from collinear_utils.linalg.compiled import add_multiple, copy_scaled, dot, kernel
 from collinear_utils.terms import Terms
 
@@ -31,19 +31,19 @@ class Spectrum:
     response: Floats  # (problems, r): U'u, zero beyond the rank
     unexplained: Floats  # (problems,): SSE / n of least squares
 
-    @cached_property
+    @lazy
     def eigenvalues(self) -> Floats:
         return self.singular**2
 
-    @cached_property
+    @lazy
     def inverse(self) -> Floats:
         return reciprocal(self.singular)
 
-    @cached_property
+    @lazy
     def rank(self) -> Ints:
         return np.asarray(np.count_nonzero(self.singular, axis=1))
 
-    @cached_property
+    @lazy
     def smallest_eigenvalue(self) -> Floats:
         """The smallest positive one, or 1 when there is none."""
         return np.min(self.eigenvalues, axis=1, where=self.singular > 0, initial=1.0)
@@ -52,7 +52,7 @@ class Spectrum:
         """(problems, p, grid) slopes from their (problems, r, grid) coordinates."""
         return self.directions.mT @ along_directions
 
-    @cached_property
+    @lazy
     def least_squares(self) -> Floats:
         """(problems, p) slopes; the shortest solution when there are many."""
         return self.slopes((self.response * self.inverse)[..., None])[..., 0]
@@ -95,24 +95,24 @@ class Decomposition:
     def mean(self) -> Floats:
         return self.offset + self.shift
 
-    @cached_property
+    @lazy
     def inverse_scale(self) -> Floats:
         return reciprocal(self.scale[:, :-1])
 
-    @cached_property
+    @lazy
     def correlation(self) -> Floats:
         return self.z @ self.z.mT
 
-    @cached_property
+    @lazy
     def covariance_with_response(self) -> Floats:
         return np.asarray(np.einsum("bjm,bm->bj", self.z, self.u))
 
-    @cached_property
+    @lazy
     def noise(self) -> Floats:
         """(problems, p) the rounding error in each column of Z. A large offset leaves more."""
         return ROUNDING + (ROUNDING * np.abs(self.mean[:, :-1]) + self.blur) * self.inverse_scale
 
-    @cached_property
+    @lazy
     def spectrum(self) -> Spectrum:
         if self.z.shape[1] > self.z.shape[2]:  # LAPACK is faster on the tall orientation
             right, singular, left = np.linalg.svd(self.z, full_matrices=False)

@@ -19,6 +19,7 @@ class Subset:
         # A residual inherits the rounding error of every column that it was regressed on.
         self._floor = float(np.linalg.norm(noise))
         self.chosen: list[int] = []
+        self._root = np.empty((0, 0))  # the triangle's inverse, as far as it is known
 
     @property
     def _residuals(self) -> Floats:
@@ -60,15 +61,21 @@ class Subset:
         slot = self.chosen.index(column)
         tail = self._columns[:, slot : len(self.chosen)]
         del self.chosen[slot]
+        self._root = self._root[:slot, :slot]
         if slot < len(self.chosen):
             tail[:] = tail @ np.linalg.qr(tail[self.chosen[slot:]].T, mode="complete")[0]
 
     def solution(self) -> tuple[Floats, Floats]:
         """The chosen columns' slopes, and W with W W' the inverse of their Gram matrix."""
         size = len(self.chosen)
-        if size == 0:
-            return np.empty(0), np.empty((0, 0))
-        root = np.triu(lapack.dtrtri(self._columns[self.chosen, :size].T)[0])
+        known, root = len(self._root), self._root
+        if known < size:
+            new = self._columns[self.chosen[known:], :size].T
+            root = np.zeros((size, size))
+            root[:known, :known] = self._root
+            root[known:, known:] = np.triu(lapack.dtrtri(new[known:])[0])
+            root[:known, known:] = -self._root @ new[:known] @ root[known:, known:]
+            self._root = root
         return root @ self._columns[-1, :size], root
 
     def losses(self) -> Floats:

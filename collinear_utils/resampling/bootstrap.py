@@ -4,16 +4,18 @@ from functools import partial
 
 import numpy as np
 
-from collinear_utils.arrays import Flags, Floats
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.estimators.base import Estimator, Grid
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.resampling.effort import Effort
+from collinear_utils.resampling.parallel import SMALL_WORK, in_parallel
 from collinear_utils.resampling.splits import Validation, leave_out, resample
 from collinear_utils.resampling.trainer import Trainer
 from collinear_utils.sample import Sample
 
 ROWS_RESAMPLED_SINGLY = 5_000
-BLOCKS_OF_A_LARGE_TABLE = 200
+BLOCKS_OF_A_LARGE_TABLE = 50, 200  # the fewest and the most
 
 
 class Resampler:
@@ -23,7 +25,12 @@ class Resampler:
     def __init__(self, sample: Sample, validation: Validation, seed: int) -> None:
         self._seed = seed
         units = Validation(len(sample.y), unit=validation.unit)
-        count = units.units if len(sample.y) <= ROWS_RESAMPLED_SINGLY else BLOCKS_OF_A_LARGE_TABLE
+        rows, columns = sample.x.shape
+        self._work = Effort.of(sample).work
+        self._batch = 1000 if self._work < SMALL_WORK else 25
+        # A block with no more rows than columns would save nothing.
+        few = int(np.clip(rows // (4 * columns), *BLOCKS_OF_A_LARGE_TABLE))
+        count = units.units if rows <= ROWS_RESAMPLED_SINGLY else few
         if validation.forwards and units.unit is not None:
             labels = units.unit * min(count, round(units.units ** (2 / 3))) // units.units
         else:
@@ -34,19 +41,19 @@ class Resampler:
     def slopes(self, estimator: Estimator, chosen: Grid, draws: int) -> Floats:
         """(draws, p) slopes in the data's units; NaN where a draw cannot tell one."""
         counts = resample(self.units, draws, np.random.default_rng([self._seed, 1]))
-        size = self._training.blocks.batch_size()
-        batches, whole = [], self._training.whole
+        whole, size = self._training.whole, min(self._training.blocks.batch_size(), self._batch)
         varies = ~_lost_levels(whole)
-        known = ~_unidentified(estimator.restrict(whole) if isinstance(estimator, Ols) else whole)
-        for start in range(0, draws, size):
-            slopes, problems = self._training.refits(
-                estimator, chosen, counts[start : start + size]
-            )
+        known = ~_unidentified(estimator.restrict(whole)) if isinstance(estimator, Ols) else False
+
+        def refitted(batch: Ints) -> Floats:
+            slopes, problems = self._training.refits(estimator, chosen, batch)
             lost = _lost_levels(problems)
             if isinstance(estimator, Ols):
                 lost |= _unidentified(estimator.restrict(problems)) & known
-            batches.append(np.where(lost & varies, np.nan, slopes * problems.inverse_scale))
-        return np.concatenate(batches)
+            return np.where(lost & varies, np.nan, slopes * problems.inverse_scale)
+
+        batches = np.split(counts, range(size, draws, size))
+        return np.concatenate(in_parallel(refitted, batches, "Resampling", self._work))
 
 
 def _lost_levels(problems: Decomposition) -> Flags:

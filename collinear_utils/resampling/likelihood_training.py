@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from collinear_utils.estimators.likelihood.newton import Rows
 from collinear_utils.estimators.likelihood.sets import Sets
 from collinear_utils.estimators.stepwise import Stepwise
 from collinear_utils.inference.linearised import Linearised
+from collinear_utils.lazy import lazy
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.resampling.splits import Splits
@@ -35,20 +35,20 @@ class Likelihood:
     labels: Ints
     blocks: Blocks
 
-    @cached_property
+    @lazy
     def whole(self) -> Decomposition:
         return self.blocks.decompose()
 
-    @cached_property
+    @lazy
     def rows(self) -> Rows:
         return Rows.of(self.sample, self.whole)
 
-    @cached_property
+    @lazy
     def members(self) -> list[Ints]:
         """Each block's rows."""
         return np.split(np.argsort(self.labels, kind="stable"), np.cumsum(self.blocks.sizes)[:-1])
 
-    @cached_property
+    @lazy
     def start(self) -> Floats:
         """An unpenalised fit to all the rows. Other sets start from it, and end on their own."""
         every = np.ones((1, len(self.blocks.sizes)), np.int64)
@@ -129,7 +129,7 @@ class LikelihoodTraining(Training):
             sums += map(self.table.deviances, test, coordinates)
         return Curve(np.array(sums)[None], splits.test @ self.blocks.masses)
 
-    @cached_property
+    @lazy
     def _quadratic(self) -> Training:
         table = self.table
         around = Linearised.at(table.sample, table.rows.eta(self.models.unpenalised[1][0]))
@@ -140,12 +140,12 @@ class LikelihoodTraining(Training):
         )
         return Training(blocks, self.split, self.counts)
 
-    def tune(self, estimator: Estimator) -> Tuned:
+    def tune(self, estimator: Estimator, stride: int = 1) -> Tuned:
         models = self.models
         rough_will_do = self.table.is_nearly_quadratic and not models.exact
         if not (rough_will_do and isinstance(estimator, PenalisedEstimator)):
-            return super().tune(estimator)
-        rough = self._quadratic.tune(estimator)
+            return super().tune(estimator, min(stride, 2))
+        rough = self._quadratic.tune(estimator, stride)
         slopes, levels = self._with_levels(
             models.path(estimator, rough.chosen, models.unpenalised[1])
         )

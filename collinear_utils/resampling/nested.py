@@ -12,7 +12,9 @@ from collinear_utils.design.build import Design
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.families import BINOMIAL
+from collinear_utils.resampling.effort import Effort
 from collinear_utils.resampling.held_out import HeldOut
+from collinear_utils.resampling.parallel import in_parallel
 from collinear_utils.resampling.splits import Splits, Validation
 from collinear_utils.resampling.trainer import Trainer, scored_by_rows
 
@@ -36,13 +38,15 @@ def nested_errors(
     in its own: dividing by the rest gives its error had they come from the other rows alone."""
     own = [method if isinstance(method, Estimator) else None for method in methods]
     by_rows = any(each and scored_by_rows(each, design, validation) for each in own)
+    effort = Effort.of(design)
     predictions, tested, train_rows, interpolates = [], [], [], False
     for _ in range(repeats if validation.is_random else 1):
         labels, splits = validation.draw(rng, nested=True)
         trainer = Trainer(design, labels, by_rows=by_rows)
         sizes = np.bincount(labels[distinct], minlength=len(trainer.blocks.sizes))
+        fitted = partial(_fitted, trainer, validation, own, effort)
         models, ranks = zip(
-            *(_fitted(trainer, validation, own, c) for c in splits.train), strict=True
+            *in_parallel(fitted, list(splits.train), "Comparing methods", effort.work), strict=True
         )
         free = (splits.train > 0) @ sizes * trainer.blocks.free_share
         interpolates |= bool((free <= np.array(ranks) + 1).any())
@@ -71,16 +75,22 @@ def nested_errors(
 
 
 def _fitted(
-    trainer: Trainer, validation: Validation, methods: Sequence[Estimator | None], counts: Ints
+    trainer: Trainer,
+    validation: Validation,
+    methods: Sequence[Estimator | None],
+    effort: Effort,
+    counts: Ints,
 ) -> tuple[Model, int]:
     """Each method and then the fit with no slopes, on one training set; and that set's rank."""
-    training = trainer.on(partial(validation.inner, counts), counts, exact=False)
+    training = trainer.on(
+        partial(validation.inner, counts, effort.inner_folds), counts, exact=False
+    )
     whole = training.whole
     slopes, levels = np.zeros((len(methods) + 1, whole.z.shape[1])), np.empty(len(methods) + 1)
     levels[:] = training.null_levels
     for j, method in enumerate(methods):
         if method is not None:
-            tuned = training.tune(method)
+            tuned = training.tune(method, effort.stride)
             slopes[j], levels[j] = tuned.slopes[0], tuned.levels[0]
     model = (slopes * whole.inverse_scale).T, whole.mean[0, :-1], levels
     return model, int(whole.spectrum.rank[0])

@@ -116,17 +116,17 @@ class Validation:
         blocks = min(units, count * INNER_FOLDS if nested else count)
         return self.deal(blocks, rng), leave_out(np.arange(blocks) % count)
 
-    def inner(self, counts: Ints) -> Splits:
+    def inner(self, counts: Ints, folds: int = INNER_FOLDS) -> Splits:
         """Splits of one training set. Copies of a block stay together."""
         present = int(np.count_nonzero(counts))
         if present < 2:
             raise InputError("Tuning inside each fold needs at least three folds, groups or times.")
         if self.forwards:
-            return walk_forward(counts, INNER_FOLDS)
+            return walk_forward(counts, folds)
         position = np.maximum(np.cumsum(counts > 0) - 1, 0)
         if self.events is not None:  # neighbouring blocks were dealt the events
-            return leave_out(position % min(INNER_FOLDS, present), counts)
-        return leave_out(position * min(INNER_FOLDS, present) // present, counts)
+            return leave_out(position % min(folds, present), counts)
+        return leave_out(position * min(folds, present) // present, counts)
 
 
 def _few_enough(folds: int) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.estimators.base import Estimator, Grid
+from collinear_utils.estimators.lasso import Lasso
+from collinear_utils.lazy import lazy
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.resampling.splits import Splits
@@ -31,11 +32,11 @@ class Training:
         self.by_rows = by_rows  # whether the blocks kept their rows, and each may be left out alone
         self.split = split
 
-    @cached_property
+    @lazy
     def splits(self) -> Splits:
         return self.split()
 
-    @cached_property
+    @lazy
     def _all_folds(self) -> Decomposition:
         return self.blocks.decompose(self.splits.train)
 
@@ -93,8 +94,14 @@ class Training:
         errors = sums[0] if len(sums) == 1 else np.concatenate(sums, axis=1)
         return Curve(errors, self.splits.test @ self.blocks.masses)
 
-    def tune(self, estimator: Estimator) -> Tuned:
-        grid = chosen = self.grid(estimator)
+    def tune(self, estimator: Estimator, stride: int = 1) -> Tuned:
+        """A lasso that makes its own grid tries only every `stride`th penalty."""
+        grid = self.grid(estimator)
+        if isinstance(estimator, Lasso) and estimator.penalty is None:
+            grid = {
+                name: np.ascontiguousarray(values[:, ::stride]) for name, values in grid.items()
+            }
+        chosen = grid
         curve = None
         if any(values.shape[1] > 1 for values in grid.values()):
             curve = self.curve(estimator, grid)

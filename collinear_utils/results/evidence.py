@@ -13,7 +13,7 @@ from collinear_utils.display.parts import Displayable, Part
 from collinear_utils.display.readings import remedies
 from collinear_utils.display.results_json import strict_json
 from collinear_utils.linalg.blocks import Blocks
-from collinear_utils.resampling.effort import Effort
+from collinear_utils.resampling.effort import REPLICATES, Effort
 from collinear_utils.resampling.simulation.own_design import recovery_table
 from collinear_utils.resampling.splits import Validation
 from collinear_utils.results.diagnosis import Diagnosis
@@ -68,35 +68,31 @@ class Recovery(Displayable):
     comparison: "Comparison"
     diagnosis: Diagnosis
 
-    @property
-    def _replicates(self) -> int:
-        return Effort.of(self.comparison.design).replicates
-
     @cached_property
     def table(self) -> pd.DataFrame | None:
         """By truth and method. None if there is no collinearity to study, no remedy to set against
-        OLS, no noise, or too much work."""
+        OLS, or no noise."""
         regression, design = self.comparison.regression, self.comparison.regression.working
         ols, estimators = regression.ols, self.comparison.estimators
         contest = "ols" in estimators and len(estimators) > 1
         contest &= regression.design.is_plain
-        if not (self.diagnosis.is_collinear and self._replicates and contest) or ols.sigma == 0:
+        if not (self.diagnosis.is_collinear and contest) or ols.sigma == 0:
             return None
         sigma = ols.sigma if ols.df >= 5 else self.comparison.table["rmse"].min()
         labels = Validation(len(design.y)).deal(10, regression.generator())
         blocks = Blocks.of(design, labels)
         estimators = {"ols": estimators["ols"]} | estimators
-        return recovery_table(blocks, sigma, estimators, self._replicates, regression.seed)
+        return recovery_table(blocks, sigma, estimators, REPLICATES, regression.seed)
 
     def parts(self) -> Iterator[Part]:
         if not self.comparison.design.is_plain:
             yield "The simulation covers only a linear model without fixed effects."
         elif self.table is not None:
-            yield from remedies.recovery_parts(self.table, self._replicates)
+            yield from remedies.recovery_parts(self.table, REPLICATES)
             if self.diagnosis.saturated:
                 yield "With so few rows, OLS here means the smallest slopes that fit them exactly."
-        elif self.diagnosis.is_collinear and not self._replicates:
-            yield "The simulation was skipped: with this many columns it would take too long."
+        else:
+            yield "There is nothing to simulate: that takes collinearity, noise, OLS and a remedy."
 
     def to_dict(self) -> dict[str, Any]:
         rows = [] if self.table is None else self.table.reset_index().to_dict("records")

@@ -51,6 +51,8 @@ class Explanation(Displayable):
         # A series has no bootstrap, and Firth's refits would be slow and tell little.
         if fit.inference.whitened or fit.inference.model.separation or fit.se.isna().all():
             return np.full(len(fit.se), np.nan)
+        if Effort.of(fit.design).is_heavy:  # each draw would take a decomposition of its own
+            return np.full(len(fit.se), np.nan)
         draws = fit.bootstrap(Effort.of(fit.design).draws, fit.regression.seed)
         return np.where(
             fit.se.isna(), np.nan, sign_stability(fit.inference.slopes, draws.to_numpy())

@@ -1,7 +1,7 @@
 """One effect, for the analyst who came for it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -65,12 +65,13 @@ class Focus(Displayable):
         if self.selected is None:
             return self.fit.inference
         kept = np.isin(self._design.columns, self.selected) | self._columns_of([self.term])
-        return self.fit.inference.keeping(kept)
+        return replace(self.fit.inference.keeping(kept), selected=True)
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """Its estimate, error, test and 95% limits; for a factor, a row for each level."""
-        return pd.DataFrame(self._inference.slope_table(), self.fit.coef.index).iloc[self._own]
+        rows = [self._inference.slope(column) for column in self._own.tolist()]
+        return pd.DataFrame(rows, self.fit.coef.index[self._own])
 
     @property
     def _with_steps(self) -> pd.DataFrame:

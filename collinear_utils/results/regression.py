@@ -56,7 +56,9 @@ class Regression:
         trial = CountTrial.of(design, design.y - errors, own.validation, own.seed, originals)
         if trial.favours_poisson:
             with suppress(InputError):  # it may have no finite fit
-                own = cls.of(data, target, {**options, "family": "poisson"})
+                own = cls.of(
+                    data, target, {**options, "family": "poisson", "absorb": design.roles.absorb}
+                )
         return own._with(count_trial=trial)
 
     @classmethod

@@ -63,7 +63,7 @@ class Review(Displayable):
             )
         if self._problems:
             cautions.append(
-                f"The residuals show {text.listing(self._problems)}; see the last section."
+                f"The residuals show {text.listing(self._problems)}; see the model to take away."
             )
         values = len(set(y[:10_000]))
         if self.fit.design.is_linear and values <= FEW_VALUES <= len(y) / 3:
@@ -108,16 +108,34 @@ class Review(Displayable):
         if comparison.recommended not in comparison.estimators:
             other = code(comparison.recommended)
             yield f"The recommended method, {other}, has no slopes to show."
+        design = fit.design
         if (kept := int((fit.coef != 0).sum())) <= LONGEST_EQUATION:
-            yield code_block("\n".join([fit.equation(), *fit.design.encoder.expansion.definitions]))
+            yield code_block(
+                "\n".join([fit.equation(labels=True), *design.encoder.expansion.definitions])
+            )
             return
-        largest = fit.standardised_coef.abs().nlargest(10).index
-        caption = f"The 10 largest of {kept:,} slopes; results.json and model.coef have them all."
-        yield Table(fit.coef.to_frame("estimate").join(fit.standardised_coef).loc[largest], caption)
+        table = fit.coef.to_frame("estimate").join(fit.standardised_coef)
+        pinned = table.index[design.terms.mask(fit.regression.pinned)[design.terms.of_column]]
+        table = table[(table["estimate"] != 0) | table.index.isin(pinned)]
+        table = table.sort_values("standardised", key=abs, ascending=False, kind="stable")
+        caption = (
+            f"The model's {kept:,} slopes, largest first. Its intercept is "
+            f"{text.number(fit.intercept, 6)}."
+        )
+        yield Table(
+            table.rename(index=design.label),
+            caption,
+            most_rows=0,
+            always=[*map(design.label, pinned)],
+        )
 
     def figure_parts(self) -> Iterator[Part]:
         fit = self.fit
-        if isinstance(fit, TunedFit) and "penalty" in fit.settings:
+        if (
+            isinstance(fit, TunedFit)
+            and "penalty" in fit.settings
+            and len(fit.coef) <= LONGEST_EQUATION
+        ):
             yield Picture(
                 fit.plot_path,
                 "The slopes as the penalty grows. The dashed line marks the chosen one.",

@@ -51,7 +51,7 @@ def write_up(diagnosis: Diagnosis, *steps: object) -> WriteUp:
         elif isinstance(step, Focus) and step.selected is not None:
             sentences.append(
                 f"Controls for {code(step.term)} were chosen by double selection with "
-                f"cross-validated lassos {cite('double_selection')}."
+                f"two lassos {cite('double_selection')}."
             )
         elif isinstance(step, Comparison):
             sentences += _comparison(step, cite)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from collinear_utils.design.build import Design
-from collinear_utils.design.left_out import ABSORBED
+from collinear_utils.design.left_out import ABSORBED, MANY_LEVELS_ABSORBED
 from collinear_utils.design.shifts import mentions
 from collinear_utils.display.markup import code
 from collinear_utils.display.text import count, names, number, percent
@@ -95,6 +95,10 @@ def fixed_effects_reading(design: Design, groups: str | None) -> str:
         for name, levels in zip(absorb, design.fixed, strict=True)
     )
     sentences = [f"VIFs, groups and slopes are all within {factors}."]
+    if many := [
+        name for name in absorb if design.left_out.columns.get(name) == MANY_LEVELS_ABSORBED
+    ]:
+        sentences.append(f"The levels of {names(many)} are too many for a slope each.")
     if gone := [name for name, why in design.left_out.columns.items() if why == ABSORBED]:
         one = len(gone) == 1
         sentences.append(

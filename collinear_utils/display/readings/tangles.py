@@ -85,14 +85,11 @@ def overview(
 
 
 def _relation(relation: Relation, design: Design) -> str:
-    def named(column: str) -> str:
-        return column if design.label(column) == column else f"[{design.label(column)}]"
-
     sign = "=" if relation.exact else "≈"
     line = equation(
-        named(relation.column),
+        design.symbol(relation.column),
         relation.intercept,
-        {named(column): weight for column, weight in relation.weights.items()},
+        {design.symbol(column): weight for column, weight in relation.weights.items()},
         digits=relation.digits,
         sign=sign,
         most=SHORT_EQUATION,

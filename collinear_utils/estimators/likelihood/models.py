@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from collinear_utils.estimators.likelihood.paths import Path
 from collinear_utils.estimators.likelihood.sets import Sets
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.estimators.stepwise import Stepwise
+from collinear_utils.lazy import lazy
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 
 ROUGH = 1e-2  # the last move of an unpenalised fit that only tunes or scores
@@ -33,7 +33,7 @@ class Models:
         slopes, found = self.sets.maximum(own, columns, near, EXACT if self.exact else ROUGH)
         return slopes, found.coordinates
 
-    @cached_property
+    @lazy
     def unpenalised(self) -> tuple[Floats, Floats]:
         """(sets, p) slopes and (sets, k) coordinates."""
         every = np.ones(self.sets.units.shape[1], bool)

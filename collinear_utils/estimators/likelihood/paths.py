@@ -6,7 +6,6 @@ share one. A set that this does not bring home takes safeguarded steps with its 
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from collinear_utils.arrays import Floats, Ints
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Grid, PenalisedEstimator
 from collinear_utils.estimators.likelihood.sets import Curvature, Sets
+from collinear_utils.lazy import lazy
 
 MOST_STEPS = 200
 SHARED_STEPS = 3
@@ -34,7 +34,7 @@ class Path:
     exact: bool
     informative_rows: float
 
-    @cached_property
+    @lazy
     def _tolerance(self) -> float:
         sets, rows = self.sets, self.sets.rows
         null = rows.family.mean(rows.eta(sets.null[:1]))[0]

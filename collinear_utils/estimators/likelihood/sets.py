@@ -6,7 +6,6 @@ keep the scale of the plain rows: scaling them by the working weights would chan
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from scipy.linalg import lapack
 from collinear_utils.arrays import Flags, Floats
 from collinear_utils.estimators.likelihood.maximum import EXACT, Maximum, maximise
 from collinear_utils.estimators.likelihood.newton import Rows
+from collinear_utils.lazy import lazy
 from collinear_utils.linalg.basis import in_basis, to_slopes
 from collinear_utils.linalg.decomposition import Decomposition
 
@@ -58,21 +58,21 @@ class Sets:
     def __len__(self) -> int:
         return len(self.weights)
 
-    @cached_property
+    @lazy
     def shares(self) -> Floats:
         return np.asarray(self.weights / self.weights.sum(axis=1, keepdims=True))
 
-    @cached_property
+    @lazy
     def loadings(self) -> Floats:
         """(p, k - 1) takes slopes on the whole table's scale to coordinates."""
         return in_basis(self.whole, self.whole.spectrum.singular[0])[1:].T.copy()
 
-    @cached_property
+    @lazy
     def units(self) -> Floats:
         """(sets, p) takes each set's standardised slopes to the whole table's scale."""
         return np.asarray(self.whole.scale[:, :-1] * self.plain.inverse_scale)
 
-    @cached_property
+    @lazy
     def null(self) -> Floats:
         """(sets, k) coordinates with no slopes."""
         rows, coordinates = self.rows, np.zeros((len(self), self.rows.scores.shape[1]))

@@ -3,21 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from joblib import Parallel, delayed, parallel_config
-from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from collinear_utils.arrays import Floats
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
+from collinear_utils.resampling.parallel import single_threaded, with_progress
 from collinear_utils.resampling.simulation.scenarios import Scenario
 
 MOST_PER_CHUNK = 100
 CELLS_PER_CHUNK = 200_000
-QUIET_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -56,25 +53,17 @@ def run_replicates(
     jobs = (
         delayed(run_chunk)(scenario, estimators, *job) for job in zip(counts, seeds, strict=True)
     )
-    bar = tqdm(
-        total=reps, unit=" replicates", delay=QUIET_SECONDS, leave=False, disable=not progress
-    )
-    chunks = []
-    with _backend(workers, scheduler), bar:
-        for chunk in Parallel(return_as="generator")(jobs):
-            chunks.append(chunk)
-            bar.update(len(chunk[0]))
+    with _backend(workers, scheduler):
+        results = Parallel(return_as="generator")(jobs)
+        chunks = list(with_progress(results, len(counts), "Simulating", shown=progress))
     return Replicates(*map(np.concatenate, zip(*chunks, strict=True)))
-
-
-_thread_pools = cache(ThreadpoolController)
 
 
 @contextmanager
 def _backend(workers: int, scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
-        # The kernels release the interpreter lock. Threaded BLAS could change the last digit.
-        with parallel_config("threading", n_jobs=workers), _thread_pools().limit(limits=1):
+        # The kernels release the interpreter lock.
+        with parallel_config("threading", n_jobs=workers), single_threaded():
             yield
         return
     try:

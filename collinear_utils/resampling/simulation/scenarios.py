@@ -1,13 +1,14 @@
 """Where simulated tables come from, and how a fit to one is scored against the truth."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from collinear_utils.arrays import Floats
 from collinear_utils.errors import InputError, check_count, check_number
+from collinear_utils.lazy import lazy
 from collinear_utils.limits import check_model_shape
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
@@ -82,7 +83,7 @@ class NormalScenario:
     def cells(self) -> int:
         return self.n * len(self.beta)
 
-    @cached_property
+    @lazy
     def root(self) -> Floats:
         values, vectors = np.linalg.eigh(self.corr)
         return np.asarray(vectors * np.sqrt(np.where(values > 1e-14, values, 0)) @ vectors.T)
@@ -123,7 +124,7 @@ class FixedDesignScenario:
     def cells(self) -> int:
         return self.blocks.columns.size
 
-    @cached_property
+    @lazy
     def _whole(self) -> Decomposition:
         return self.blocks.decompose()
 

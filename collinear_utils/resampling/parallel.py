@@ -1,0 +1,63 @@
+"""Runs independent jobs on all the cores, with the same result for any number of them."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
+
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+QUIET_SECONDS = 2
+LONG_SECONDS = 45
+MOST_THREADS = 8  # each holds a batch of problems in memory
+SMALL_WORK = 2e6  # of one job's decomposition; below it, threads would mostly wait for each other
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def single_threaded() -> AbstractContextManager[Any]:
+    """Threaded BLAS could change the last digit, and gains less than threads that each have a
+    job."""
+    return _thread_pools().limit(limits=1)
+
+
+def with_progress(
+    results: Iterable[Result], total: int, what: str, *, shown: bool = True
+) -> Iterator[Result]:
+    """A bar in a terminal or a notebook. A log gets one line, and only if the wait will be long."""
+    start, watched = (
+        time.monotonic(),
+        sys.stderr.isatty() or "ipykernel" in type(sys.stderr).__module__,
+    )
+    told = watched or not shown
+    with tqdm(
+        total=total, desc=what, delay=QUIET_SECONDS, leave=False, disable=not (shown and watched)
+    ) as bar:
+        for done, result in enumerate(results, 1):
+            bar.update()
+            left = (time.monotonic() - start) * (total - done) / done
+            if not told and left > LONG_SECONDS and done >= min(cpu_count(), MOST_THREADS):
+                print(f"{what} will take about {left / 60:.0f} min more.", file=sys.stderr)
+                told = True
+            yield result
+
+
+def in_parallel(
+    job: Callable[[Item], Result], items: Sequence[Item], what: str, work: float
+) -> list[Result]:
+    """`work` is about the number of operations in one job's decomposition."""
+    with single_threaded():
+        if work < SMALL_WORK or len(items) < 2:
+            return list(with_progress(map(job, items), len(items), what))
+        threads = ThreadPoolExecutor(min(cpu_count(), MOST_THREADS))
+        try:
+            return list(with_progress(threads.map(job, items), len(items), what))
+        finally:
+            threads.shutdown(cancel_futures=True)
