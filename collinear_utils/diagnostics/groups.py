@@ -69,7 +69,8 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
     if abs(intercept) < 1e-9 * (abs(mean[found.column]) + scale[found.column]):
         intercept = 0.0
     exact, alone = found.unexplained == 0, len(weights) == 1
-    indicators = np.isin(design.x[:1000, list(found.columns)], (0, 1)).all()
+    values = design.x[:1000, list(found.columns)]
+    indicators = (values * values == values).all()
     unchanged = alone and abs(weights[0] - 1) < 0.01
     of_factor = design.terms.widths[design.terms.of_column[list(found.columns)]].max() > 1
     if of_factor:
@@ -99,10 +100,12 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
 
 def _is_conversion(design: Design, found: Dependency, unchanged: bool) -> bool:
     """Whether two columns differ by no more than the rounding of their stored decimals."""
+    if unchanged or found.unexplained > 0.01:
+        return False
     pair = design.x[:2000, [found.column, found.partners[0]]]
     steps = np.array([_last_decimal(values) for values in pair.T])
     rounding = ((steps / pair.std(axis=0).clip(1e-300)) ** 2).sum() / 12
-    return not unchanged and found.unexplained <= min(2 * rounding, 0.01)
+    return bool(found.unexplained <= 2 * rounding)
 
 
 def _last_decimal(values: Floats) -> float:

@@ -8,6 +8,8 @@ import numpy as np
 
 
 def strict_json(value: Any) -> Any:
+    if type(value) in (str, int, bool):
+        return value
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -57,6 +57,8 @@ def _lacking(fit: Fit) -> str:
 def _gaps(design: Design) -> list[str]:
     roles = design.roles
     used = [design.response, *design.encoder.levels, *roles.reasons]
+    if len(design.rows) == len(design.table):
+        return []
     return [name for name in dict.fromkeys(used) if design.table[name].hasnans]
 
 
@@ -65,8 +67,9 @@ def _is_plain_table(design: Design) -> bool:
     encoder, table = design.encoder, design.table
     if not isinstance(encoder.expansion, MainEffects) or design.response not in table:
         return False
+    dtypes = table.dtypes.to_dict()
     for name in [design.response, *encoder.levels]:
-        kind, labels = table[name].dtype.kind, encoder.levels.get(name)
+        kind, labels = dtypes[name].kind, encoder.levels.get(name)
         if kind in "mM" or name.isdecimal():  # which may have been a number
             return False
         if name == design.response and kind == "O":
@@ -84,7 +87,7 @@ def _from_table(fit: Fit) -> list[str]:
     design, roles, gaps = fit.design, fit.design.roles, _gaps(fit.design)
     levels, rows = design.encoder.levels, "rows" if gaps else "data"
     chosen = [*(fit.selected if fit.method in UNPENALISED else levels), *roles.absorb]
-    others = [name for name in design.table.columns if name not in chosen]
+    others = design.table.columns.difference(chosen, sort=False).tolist()
     x = f"{rows}.drop(columns={others})" if len(others) < len(chosen) else f"{rows}[{chosen}]"
     if factors := [name for name in chosen if levels.get(name) or name in roles.absorb]:
         x = f"pd.get_dummies({x}, columns={factors}, drop_first=True)"
