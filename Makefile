@@ -61,6 +61,9 @@ bench-jobs: $(call measuring,bench)
 
 calibrate: $(call measuring,calibrate)
 	$(RUN) benchmarks.intervals
+	$(RUN) benchmarks.family_intervals
+	$(RUN) benchmarks.double_selection
+	$(RUN) benchmarks.predictions
 	$(RUN) benchmarks.advice
 	$(RUN) benchmarks.calibration
 

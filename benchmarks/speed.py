@@ -6,13 +6,14 @@ make bench JOBS="lasso"     those whose name contains any of these words
 
 import sys
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 import collinear_utils as cu
-from benchmarks import peers
+from benchmarks import family_speed, peers
 from benchmarks.harness import Row, Suite, Timing, gap, run, table, timed
 
 SLOPES = 1e-3  # the relative gap allowed
@@ -114,4 +115,4 @@ def rows() -> Suite:
 
 
 if __name__ == "__main__":
-    sys.exit(run(rows(), sys.argv[1:]))
+    sys.exit(run(chain(rows(), family_speed.rows()), sys.argv[1:]))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import calibration, intervals
+from benchmarks import calibration, family_intervals, intervals
 
 
 def test_planted_groups_are_recovered():
@@ -25,6 +25,11 @@ def test_intervals_cover(design):
     runs = intervals.runs_of(design, 40)
     assert runs.filter(like="slope ").mean().mean() >= 0.85 and runs["found"].mean() >= 0.75
     assert "vif" not in runs or runs["vif"].mean() >= 0.85
+
+
+@pytest.mark.parametrize("design", family_intervals.DESIGNS)
+def test_intervals_cover_in_other_models(design):
+    assert family_intervals.runs_of(design, 20).filter(like="slope ").mean().mean() >= 0.85
 
 
 def test_clean_data_pays_little_in_width():

@@ -189,7 +189,7 @@ def test_the_map_has_a_row_for_each_tangled_term_and_joins_each_group():
 
 
 def test_one_odd_row_does_not_chain_two_groups():
-    data = trial(600).assign(kind=["odd", *np.resize([*"uvw"], 599)])
+    data = trial(600).assign(kind=["z", *np.resize([*"uvw"], 599)])
     data.loc[0, ["weight", "b"]] += 5
     assert sorted(g.members for g in cu.diagnose(data, "y").groups) == [
         ["a", "b"],

@@ -127,7 +127,29 @@ class DiagnosisSpec(TermSpec, total=False):
     ]
 
 
-class AnalysisSpec(ComparisonSpec, DiagnosisSpec, total=False):
+class SubsetSpec(TypedDict, total=False):
+    max_correlation: Annotated[
+        float,
+        Option(
+            "For a subset: the largest correlation between kept terms; 1 is no limit.",
+            0.7,
+            {"type": float},
+        ),
+    ]
+    prefer: Annotated[
+        Names, Option("For a subset: terms to keep if they fit, best first.", (), COLUMNS)
+    ]
+
+
+class AnalysisSpec(ComparisonSpec, DiagnosisSpec, SubsetSpec, total=False):
+    prune: Annotated[
+        bool,
+        Option(
+            "Also choose a subset under the VIF threshold. No response, or prefer, implies it.",
+            False,
+            SWITCH,
+        ),
+    ]
     methods: Annotated[
         Any, Option("The methods to compare with OLS.", REMEDIES, COLUMNS | {"metavar": "METHOD"})
     ]

@@ -133,7 +133,9 @@ def _log_p(share_left: float, added: int, df: int) -> float:
 
 def _explain(problem: Decomposition, column: int, vif: float, pool: Ints) -> Dependency | None:
     z, owner, p = problem.z[0], problem.terms.of_column, problem.z.shape[1]
-    pool = np.array(sorted({*pool.tolist(), *problem.terms.columns(owner[column]).tolist()} - {column}), int)
+    pool = np.array(
+        sorted({*pool.tolist(), *problem.terms.columns(owner[column]).tolist()} - {column}), int
+    )
     subset = Subset(z[pool], z[column], problem.noise[0, pool])
     for sibling in np.flatnonzero(owner[pool] == owner[column]).tolist():
         subset.add(sibling)  # a factor's levels always predict each other; that is no finding

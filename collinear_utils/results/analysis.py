@@ -11,6 +11,7 @@ from collinear_utils.design.spec import AnalysisSpec
 from collinear_utils.diagnostics.trust import GroupEffect
 from collinear_utils.display.parts import Displayable, Part, bullets
 from collinear_utils.options import completed, with_options
+from collinear_utils.reading.names import listed
 from collinear_utils.results.comparison import Comparison
 from collinear_utils.results.diagnosis import Diagnosis
 from collinear_utils.results.evidence import Recovery, Selection
@@ -18,7 +19,9 @@ from collinear_utils.results.explanation import Explanation
 from collinear_utils.results.fits import Fit
 from collinear_utils.results.fitting import fit_regression
 from collinear_utils.results.focus import Focus
+from collinear_utils.results.importance import Importance, importance
 from collinear_utils.results.linear_fits import LeastSquaresFit
+from collinear_utils.results.pruning import Pruning, prune
 from collinear_utils.results.review import Review
 from collinear_utils.results.spectra import Spectra
 from collinear_utils.results.write_up import write_up
@@ -82,10 +85,34 @@ class Analysis(Displayable):
         return None if self.diagnosis.focus is None else self.explanation.focus()
 
     @cached_property
+    def importance(self) -> Importance:
+        """Each term's and each group's share of the fit."""
+        return importance(self.diagnosis, seed=self.spec["seed"])
+
+    @cached_property
+    def subset(self) -> Pruning:
+        """The terms to keep under `threshold` and `max_correlation`."""
+        spec = self.spec
+        return prune(
+            self.diagnosis,
+            max_correlation=spec["max_correlation"],
+            prefer=spec["prefer"],
+            keep=spec["keep"],
+        )
+
+    @property
+    def _wants_subset(self) -> bool:
+        spec = self.spec
+        return bool(spec["prune"] or listed(spec["prefer"]) or not self.diagnosis.design.response)
+
+    @cached_property
     def _steps(self) -> list[Any]:
         """Those that apply, in the order of the report."""
         diagnosis = self.diagnosis
-        steps: list[Any] = [self.focus, self.explanation] if diagnosis.has_model else []
+        steps: list[Any] = (
+            [self.focus, self.explanation, self.importance] if diagnosis.has_model else []
+        )
+        steps.append(self._wants_subset and self.subset)
         if diagnosis.has_remedies:
             steps += [self.comparison, self._selection, self.spec["simulate"] and self._recovery]
             steps += [diagnosis.is_spectral and Spectra(self.model, diagnosis), self._review]
@@ -97,6 +124,8 @@ class Analysis(Displayable):
         if diagnosis.has_model:
             found["Slopes"] = self.explanation.summary
             found["What the data can tell"] = self.explanation.clearest_effect
+            found["Drivers"] = "" if self.importance.withheld else self.importance.summary
+        found["A subset"] = self.subset.summary if self._wants_subset else ""
         if diagnosis.has_remedies:
             found |= {"To predict": self.comparison.verdict, "Caution": self._review.cautions}
         yield self.focus.summary if self.focus else ""
@@ -136,8 +165,9 @@ def analyse(
     Returns
     -------
     Analysis
-        With `diagnosis`, `trust`, `group_effects`, `comparison`, `selection`, `recovery` and
-        `model`. It displays as a report, and `to_dict` gives results.json.
+        With `diagnosis`, `trust`, `group_effects`, `focus`, `importance`, `subset`,
+        `comparison`, `selection`, `recovery` and `model`. It displays as a report, and `to_dict`
+        gives results.json.
     """
     spec: AnalysisSpec = completed(AnalysisSpec, options)
     spec["family"] = spec["family"] or "auto"

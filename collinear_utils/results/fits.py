@@ -371,7 +371,11 @@ class TunedFit(Fit):
     def plot_path(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.paths import plot_path
 
-        return plot_path(self.path, self.settings[self._setting], self.readings(), ax)
+        chosen, shown = self.settings[self._setting], self
+        if chosen not in self.grid_index:  # so that the slider can rest on it
+            stops: dict[str, Any] = {"rule": "min", "penalty": sorted({*self.grid_index, chosen})}
+            shown = replace(self, estimator=replace(self.estimator, **stops))
+        return plot_path(shown.path, chosen, shown.readings(), ax)
 
     def plot_cv(self, ax: "Axes | None" = None) -> "Axes":
         from collinear_utils.display.plots.paths import plot_curve

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Unpack, cast
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from collinear_utils.errors import InputError, check_number
 from collinear_utils.estimators.ridge import Ridge, inverse_diagonal, penalty_reaching, ridge_vifs
 from collinear_utils.linalg.inflation import term_vifs
 from collinear_utils.options import Option, completed, with_options
-from collinear_utils.results.fitting import fit, fit_regression
+from collinear_utils.results.fitting import fit
 from collinear_utils.results.linear_fits import OlsFit
 from collinear_utils.results.ridge_fit import RidgeFit
 from collinear_utils.terms import Terms
@@ -133,13 +133,9 @@ class RidgeByVif(Displayable):
 
     def plot_trace(self, ax: "Axes | None" = None) -> "Axes":
         """The ridge trace, with lines where the largest VIF meets the threshold and target."""
-        from collinear_utils.display.plots.paths import plot_path
         from collinear_utils.display.plots.style import reference_line
 
-        chosen = self.ridge.penalty
-        stops = sorted({*self.ridge.path.index, chosen})  # so that the slider can rest on it
-        fine = cast(RidgeFit, fit_regression(self.ridge.regression, "ridge", penalty=stops))
-        ax = plot_path(fine.path, chosen, fine.readings(), ax)
+        ax = self.ridge.plot_path(ax)
         for vif, side in [(self.threshold, "right"), (self.target_vif, "left")]:
             if (k := self.k_for(vif)) > 0:
                 reference_line(ax, k, f" VIF {vif:g} ", vertical=True, align=side)

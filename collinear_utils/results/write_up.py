@@ -14,6 +14,8 @@ from collinear_utils.results.comparison import Comparison
 from collinear_utils.results.diagnosis import Diagnosis
 from collinear_utils.results.explanation import Explanation
 from collinear_utils.results.focus import Focus
+from collinear_utils.results.importance import Importance
+from collinear_utils.results.pruning import Pruning
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -52,6 +54,19 @@ def write_up(diagnosis: Diagnosis, *steps: object) -> WriteUp:
             sentences.append(
                 f"Controls for {code(step.term)} were chosen by double selection with "
                 f"two lassos {cite('double_selection')}."
+            )
+        elif isinstance(step, Importance) and len(step.table) > 1:
+            what = "R²" if diagnosis.design.is_linear else "The deviance explained"
+            sampled = f", estimated from {step.orderings:,} random orderings" * bool(step.orderings)
+            sentences.append(
+                f"{what} was shared among the terms by their Shapley values "
+                f"{cite('shapley')}{sampled}."
+            )
+        elif isinstance(step, Pruning):
+            limits = step.limits
+            sentences.append(
+                "A subset was chosen by trying the terms in turn, and keeping each if no variance "
+                f"inflation factor passed {limits.vif:g} and no correlation {limits.correlation:g}."
             )
         elif isinstance(step, Comparison):
             sentences += _comparison(step, cite)
