@@ -64,6 +64,7 @@ calibrate: $(call measuring,calibrate)
 	$(RUN) benchmarks.family_intervals
 	$(RUN) benchmarks.double_selection
 	$(RUN) benchmarks.predictions
+	$(RUN) benchmarks.importance
 	$(RUN) benchmarks.advice
 	$(RUN) benchmarks.calibration
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
+from sklearn.metrics import log_loss, mean_poisson_deviance
 
 import collinear_utils as cu
 from collinear_utils.arrays import Floats
@@ -110,8 +111,45 @@ def remedies_proven(runs: int) -> Iterator[Row]:
             )
 
 
+# Each design: the family, correlations, slopes, the intercept, the counts' shape, and rows.
+LIKELIHOODS = {
+    "Logistic": ("binomial", equal(5, 0.8), np.array([1.5, -1, 1, -1.5, 0.5]), 0, 0, 600),
+    "Logistic, few rows": ("binomial", equal(12, 0.9), np.full(12, 0.15), 0, 0, 60),
+    "Logistic, rare events": ("binomial", equal(12, 0.9), np.full(12, 0.12), -3.7, 0, 400),
+    "Poisson": ("poisson", equal(5, 0.8), np.array([0.5, -0.4, 0.3, -0.5, 0.2]), 1, 1e6, 300),
+    "Overdispersed counts": ("poisson", equal(12, 0.9), np.full(12, 0.05), 1.5, 1, 60),
+}
+
+
+def outcomes(design: str, n: int, seed: int) -> pd.DataFrame:
+    family, corr, beta, level, shape, _ = LIKELIHOODS[design]
+    data, rng = sample(corr, beta, 0, n, seed), np.random.default_rng([seed, 1])
+    eta = level + data["y"]
+    if family == "binomial":
+        return data.assign(y=(rng.logistic(size=n) < eta) * 1.0)
+    return data.assign(y=rng.poisson(np.exp(eta) * rng.gamma(shape, 1 / shape, n)) * 1.0)
+
+
+def likelihood_remedies(runs: int) -> Iterator[Row]:
+    """The truth is the loss on 20,000 new rows, of ridge over that of the plain fit."""
+    for name, (family, corr, *_, n) in LIKELIHOODS.items():
+        new, losses, proven = outcomes(name, 20_000, runs), [], []
+        for data in (outcomes(name, n, seed) for seed in range(runs)):
+            means = (cu.fit(data, "y", own, family=family).predict(new) for own in ("ridge", "ols"))
+            loss = log_loss if family == "binomial" else mean_poisson_deviance
+            losses.append([loss(new["y"], mean) for mean in means])
+            proven.append(cu.compare(data, "y", family=family).proven != "ols")
+        ratio = np.divide(*np.mean(losses, axis=0))
+        check = f"Gain called proven, {'ridge better' if ratio < 0.95 else 'plain fit as good'}"
+        yield (
+            check,
+            f"{name} ({n} x {len(corr)}; true loss ratio {ratio:.3f})",
+            float(np.mean(proven)),
+        )
+
+
 if __name__ == "__main__":
     print("| Check | Design | Share of runs |\n|---|---|---|")
-    for rows in (groups_recovered(500), remedies_proven(400)):
+    for rows in (groups_recovered(500), remedies_proven(400), likelihood_remedies(200)):
         for check, design, value in rows:
             print(f"| {check} | {design} | {value:.1%} |", flush=True)

@@ -24,6 +24,8 @@ from collinear_utils.display.readings.words import Words, linear_predictor, rati
 from collinear_utils.display.table import Table
 from collinear_utils.errors import check_count
 from collinear_utils.estimators.base import Estimator, Grid
+from collinear_utils.inference.linearised import Linearised
+from collinear_utils.inference.submodels import linear_predictor as eta_of
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.resampling.bootstrap import Resampler
 from collinear_utils.resampling.trainer import training_of
@@ -164,6 +166,8 @@ class Fit(Displayable):
             return float(1 - self.training_mse / self.problem.scale[0, -1] ** 2)
         weights, offsets = design.row_weights, design.row_offsets
         null = family.level(design.y, offsets, weights) + offsets
+        if design.fixed:
+            null = eta_of(Linearised.of(design, np.zeros(len(design.columns), bool)))
         left, whole = (weights @ family.deviance(design.y, eta) for eta in (self._eta, null))
         return float(1 - left / whole)
 

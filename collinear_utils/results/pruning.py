@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.design.columns import find_columns
-from collinear_utils.design.spec import Names, Spec
+from collinear_utils.design.spec import Names, Spec, SubsetSpec
 from collinear_utils.diagnostics.pruning import Limits, Spans, settle
 from collinear_utils.diagnostics.thresholds import NOTABLE_VIF
 from collinear_utils.display.parts import Displayable, Part
@@ -23,15 +23,10 @@ from collinear_utils.results.diagnosis import Diagnosis, regression_of
 MOST_ROWS = 20
 
 
-class PruneOptions(Spec, total=False):
+class PruneOptions(Spec, SubsetSpec, total=False):
     threshold: Annotated[
         float, Option("The largest VIF that a kept term may have.", NOTABLE_VIF, {"type": float})
     ]
-    max_correlation: Annotated[
-        float,
-        Option("The largest correlation between kept terms; 1 is no limit.", 0.7, {"type": float}),
-    ]
-    prefer: Annotated[Names, Option("Terms to keep if they fit, best first.", (), COLUMNS)]
     keep: Annotated[Names, Option("Terms to keep whatever the limits.", (), COLUMNS)]
 
 

@@ -13,7 +13,7 @@ if __name__ == "__main__":
     import_module("matplotlib.font_manager")
     for method in ("lasso", "fused_lasso"):
         _ = fit(load_dataset("cement"), "y", method).optimality
-    _ = importance(load_dataset("cement"), "y").table
+    _ = importance(load_dataset("hitters"), "Salary").table
     rows = np.arange(20_000)  # enough for the errors to take their path for many light clusters
     panel = pd.DataFrame({"x": np.sin(rows), "y": np.cos(rows**2), "unit": rows // 2})
     _ = fit(panel, "y", absorb="unit").table
