@@ -150,10 +150,9 @@ def test_without_a_model_the_predictors_are_described_alone(target, reason):
 
 
 def test_no_collinearity_makes_a_short_report():
-    text, tangled = (
-        repr(cu.analyse(data, "y")).split("We fitted")[0] for data in (independent(), table(200, 4))
-    )
-    assert "not a problem" in text and len(text) < len(tangled) * 0.7
+    text, tangled = (repr(cu.analyse(data, "y")) for data in (independent(), table(200, 4)))
+    assert "not a problem" in text
+    assert all(said in tangled and said not in text for said in ("Group A", "bootstrap samples"))
 
 
 def test_suspicious_columns_are_pointed_out():

@@ -211,7 +211,7 @@ def test_one_row_for_each_date_is_a_series_unasked(when):
     asked, unasked = cu.analyse(data, "y", time="year"), cu.analyse(data, "y", exclude="year")
     pd.testing.assert_frame_equal(asked.trust, unasked.trust)
     assert_allclose(asked.comparison.table, unasked.comparison.table)
-    assert "treated as a series" in words(unasked) and "GLS slopes" in words(unasked)
+    assert "treated as a series" in words(unasked) and "GLS coefficients" in words(unasked)
     assert (
         "usable" not in unasked.trust["verdict"].array
         and asked.diagnosis.vif_table["low"].isna().all()

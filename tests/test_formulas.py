@@ -127,7 +127,8 @@ def test_stated_moves_give_the_stated_effect():
     data = data.assign(kind=np.array([*"pqr"])[kind], y=data["a"] + 9 * kind + rng.normal(size=300))
     analysis = cu.analyse(data, "y")
     (effect,), slopes = analysis.group_effects, analysis.trust["estimate"]
-    moves = re.findall(r"`(\S+)` by (−?[\d.]*\d)", " ".join(repr(analysis.explanation).split()))
+    moves = re.findall(r"`([^`]+)` by (−?[\d.]*\d)", " ".join(repr(analysis.explanation).split()))
+    slopes = slopes.rename(analysis.diagnosis.design.label)
     total = sum(slopes[name] * float(move.replace("−", "-")) for name, move in moves)
     assert len(moves) == 3
     assert total + slopes[effect.anchor] == pytest.approx(effect.estimate, rel=0.01)

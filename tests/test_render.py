@@ -107,7 +107,8 @@ def test_many_predictors(tmp_path, shape, options):
 def test_label_response_gets_only_the_sections_that_apply(tmp_path):
     table().assign(y=[*"abc"] * 20).to_csv(tmp_path / "t.csv")
     assert collinear("report", tmp_path / "t.csv", "--target", "y", "--out", tmp_path) == 0
-    assert len(page(tmp_path / "report.html")("h2")) == 2
+    headings = [heading.text.split()[0] for heading in page(tmp_path / "report.html")("h2")]
+    assert headings == ["What", "Which", "Methods,"] and not (tmp_path / "model.json").exists()
 
 
 def test_own_notebook_renders_in_both_formats(tmp_path):

@@ -1,5 +1,7 @@
 import os
+import re
 import signal
+import sys
 import threading
 import time
 
@@ -12,6 +14,7 @@ from numpy.testing import assert_allclose
 import collinear_utils as cu
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.resampling import parallel
 from collinear_utils.resampling.simulation import run
 from collinear_utils.resampling.simulation.scenarios import FixedDesignScenario
 from collinear_utils.terms import Terms
@@ -64,12 +67,16 @@ def test_workers_do_not_change_the_result():
     assert not one.equals(cu.simulate(**DESIGN, reps=450, seed=1).replicates)
 
 
-def test_progress_appears_only_on_long_runs(capsys, monkeypatch):
-    cu.simulate(**DESIGN, reps=10)
+def test_a_terminal_gets_a_bar_and_a_log_one_line_but_only_on_long_runs(capsys, monkeypatch):
+    cu.simulate(**DESIGN, reps=2000)
     assert not capsys.readouterr().err
-    monkeypatch.setattr(run, "QUIET_SECONDS", 0)
-    cu.simulate(**DESIGN, reps=10)
-    assert "replicates" in capsys.readouterr().err
+    monkeypatch.setattr(parallel, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(parallel, "LONG_SECONDS", 0)
+    cu.simulate(**DESIGN, reps=2000)
+    assert re.fullmatch(r"Simulating will take about \d+ min more.\n", capsys.readouterr().err)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    cu.simulate(**DESIGN, reps=2000)
+    assert "Simulating:   0%" in capsys.readouterr().err
 
 
 def test_dask_gives_the_same_result_even_when_a_worker_dies():

@@ -122,7 +122,7 @@ class Importance(Displayable):
         jackknife = self._jackknife
         yield Picture(self.plot, drivers.picture_caption(self.table))
         yield drivers.order_reading(self.table)
-        yield from drivers.tables(self.table, self.groups)
+        yield from drivers.tables(self.table, self.groups, self.diagnosis.regression.pinned)
         yield drivers.method_reading(
             self.table,
             self.orderings,

@@ -108,11 +108,13 @@ def _shown(table: pd.DataFrame) -> pd.DataFrame:
     return table[["r_squared", "low", "high"]].assign(rank=spans)
 
 
-def tables(table: pd.DataFrame, groups: pd.DataFrame) -> Iterator[Table]:
+def tables(table: pd.DataFrame, groups: pd.DataFrame, pinned: Sequence[str]) -> Iterator[Table]:
     shares = partial(Table, decimals=3, headings={"r_squared": "Share"})
     tangled = len(groups) < len(table)
     by_term = _shown(table).assign(group=table["group"]) if tangled else _shown(table)
-    yield shares(by_term, "Shares by term.", most_rows=MOST_TERMS // 2)
+    yield shares(
+        by_term, "Shares by term.", most_rows=0, always=pinned
+    )  # the figure has the largest
     if tangled and len(groups) > 1:
         members = [listing(own, 4) if len(own) > 1 else "" for own in groups["members"]]
         caption = "Shares with each tangled group's members added together."
