@@ -39,14 +39,16 @@ def vif_after_centring(design: Design, terms: Ints) -> float | None:
 
 def _products(x: Floats, columns: Ints, pool: Ints) -> dict[int, tuple[int, int]]:
     """The columns that equal the product of two others, with those two."""
-    few = x[:: max(1, len(x) // 8)][:, pool]
-    pairs = few[:, :, None] * few[:, None, :]
+    few = x[:: max(1, len(x) // 8)]
+    first, second = (pool[each] for each in np.triu_indices(len(pool)))
+    pairs = few.take(first, axis=1) * few.take(second, axis=1)
     parents: dict[int, tuple[int, int]] = {}
     for column in columns[::-1].tolist():
         target = x[:, column]
         slack = AGREEMENT * np.abs(target).max()
-        likely = (np.abs(pairs - few[:, pool == column, None]) <= slack).all(axis=0)
-        for a, b in pool[np.argwhere(np.triu(likely))].tolist():
+        likely = np.flatnonzero(np.abs(pairs[0] - few[0, column]) <= slack)
+        likely = likely[(np.abs(pairs[:, likely] - few[:, [column]]) <= slack).all(axis=0)]
+        for a, b in zip(first[likely].tolist(), second[likely].tolist(), strict=True):
             circular = column in _factors(a, parents) + _factors(b, parents)
             if not circular and np.abs(x[:, a] * x[:, b] - target).max() <= slack:
                 parents[column] = (a, b)

@@ -14,15 +14,12 @@ import numpy as np
 from scipy.special import betainc, betaincinv
 
 from collinear_utils.arrays import Flags, Floats, Ints
+from collinear_utils.diagnostics.search import LEAST_R2, STRONG_CORRELATION, choose_partners
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import identified_columns, inverse_root
 from collinear_utils.linalg.subset import Subset
 
 CHANCE = 0.01  # of any false link in a table
-LEAST_PARTIAL_R2 = 0.2  # a partner must explain this share of what the others leave
-LEAST_EXTRA_R2 = 0.6  # the same, for a column that one neighbour already explains
-LEAST_R2 = 0.7  # of a dependency
-STRONG_CORRELATION = 0.85  # two inflated columns this close are always linked
 SATELLITE_CORRELATION = 0.7  # a column in no group joins the one that it is this close to
 MOST_PARTNERS = 30
 MANY_COLUMNS = 150
@@ -65,22 +62,21 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
     # One level's exact dependency makes a factor's VIF infinite. Its other levels have their own.
     own = np.where(identified_columns(problem), (inverse_root(problem) ** 2).sum(axis=1), np.inf)
     reach = np.where(np.isinf(vifs[owner]), own, vifs[owner])
-    chance = _chance_correlation(problem)
+    chance, search = _chance_correlation(problem), _Search(problem)
     for column, correlation in zip(seeds.tolist(), _correlation_rows(z[seeds]), strict=True):
         strength = np.abs(correlation) * (owner[seeds] != owner[column])
         close = seeds[strength >= max(STRONG_CORRELATION, chance)]
         close = close[~rare[close] & ~rare[column]]
         link(np.append(close, column))
         if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
-            dependency = _explain(problem, column, np.inf, seeds[[strength.argmax()]])
+            dependency = search.explain(column, np.inf, seeds[[strength.argmax()]])
         else:
-            dependency = _explain(problem, column, reach[column], np.arange(len(z)))
+            dependency = search.explain(column, reach[column], np.arange(len(z)))
         if dependency and (dependency.unexplained == 0 or not rare[column]):
             found.append(dependency)
             needed = ~rare[dependency.partners] | (dependency.unexplained == 0)
             link(np.append(dependency.partners[needed | (not needed.any())], column))
-    # Of equivalent equations, the one with no minus signs reads best: total = a + b.
-    found.sort(key=lambda d: (d.unexplained, len(d.partners), (d.weights < 0).sum(), -d.column))
+    found.sort(key=_reading_order)
     by_component: dict[int, list[Dependency]] = {}
     for dependency in found:
         by_component.setdefault(component[owner[dependency.column]], []).append(dependency)
@@ -94,6 +90,12 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
         Tangle(np.flatnonzero(component == label), _covering(dependencies))
         for label, dependencies in by_component.items()
     ]
+
+
+def _reading_order(d: Dependency) -> tuple[float, int, int, int]:
+    """Tightest first, to six digits so that rounding error plays no part. Of equivalent equations,
+    the one with no minus signs reads best: total = a + b."""
+    return float(f"{d.unexplained:.5e}"), len(d.partners), int((d.weights < 0).sum()), -d.column
 
 
 def _rare_levels(problem: Decomposition) -> Flags:
@@ -126,62 +128,45 @@ def _chance_correlation(problem: Decomposition) -> float:
     return float(np.sqrt(1 - betaincinv((problem.rows[0] - 2) / 2, 0.5, CHANCE / pairs)))
 
 
-def _log_p(share_left: float, added: int, df: int) -> float:
-    """Of the F test for `added` columns that leave this share of an error, on `df` degrees."""
-    return log(max(betainc(df / 2, added / 2, min(share_left, 1.0)), 1e-300)) if df > 0 else 0.0
+class _Search:
+    """What the searches for one table's dependencies have in common."""
 
+    def __init__(self, problem: Decomposition) -> None:
+        self.z, self.noise, self.terms = problem.z[0], problem.noise[0], problem.terms
+        self.rows, self.exact = int(problem.rows[0]) - 1, float(self.noise @ self.noise)
+        residual_df = int(problem.residual_df[0])
+        self.saturated = residual_df < 1
+        # By the number of columns chosen: the share of an error at which the last is significant,
+        # and how many times the least error of all is near enough to it.
+        df = self.rows - np.arange(min(self.rows, len(self.z)) + 1)
+        self.critical = np.nan_to_num(betaincinv(df / 2, 0.5, CHANCE / len(self.z) ** 2))
+        self.room = 1.1 * df / max(residual_df, 1)
 
-def _explain(problem: Decomposition, column: int, vif: float, pool: Ints) -> Dependency | None:
-    z, owner, p = problem.z[0], problem.terms.of_column, problem.z.shape[1]
-    pool = np.array(
-        sorted({*pool.tolist(), *problem.terms.columns(owner[column]).tolist()} - {column}), int
-    )
-    subset = Subset(z[pool], z[column], problem.noise[0, pool])
-    for sibling in np.flatnonzero(owner[pool] == owner[column]).tolist():
-        subset.add(sibling)  # a factor's levels always predict each other; that is no finding
-    own, start = len(subset.chosen), subset.error
-    exact = float(problem.noise[0] @ problem.noise[0])
-    if start <= exact:
-        return None
-    rows, level = int(problem.rows[0]) - 1, log(CHANCE / p**2)
-    saturated = problem.residual_df[0] < 1
-    truly_exact = np.isinf(vif) and not saturated
+    def explain(self, column: int, vif: float, others: Ints) -> Dependency | None:
+        owner, rows = self.terms.of_column, self.rows
+        pool = np.union1d(others, self.terms.columns(owner[column]))
+        pool = pool[pool != column]
+        subset = Subset(self.z[pool], self.z[column], self.noise[pool])
+        for sibling in np.flatnonzero(owner[pool] == owner[column]).tolist():
+            subset.add(sibling)  # a factor's levels always predict each other; that is no finding
+        own, start = subset.size, subset.error
+        truly_exact = vif == np.inf and not self.saturated
+        most = rows - 1 if truly_exact else own + min(MOST_PARTNERS, (rows - own + 1) // 2)
+        limits = self.exact, self.critical[: most + 1], self.room * (start / vif)
+        subset.size = choose_partners(*subset.state, *limits, 3 if self.saturated else most)
+        if subset.size == own or not self._is_finding(subset.error / start, own, subset.size - own):
+            return None
+        for sibling in subset.chosen[:own].tolist():  # idle ones would only clutter the equation
+            if subset.loss(sibling) <= max(subset.error / 20, self.exact):
+                subset.remove(sibling)
+        chosen, error = subset.chosen, subset.error
+        order, unexplained = chosen.argsort(), 0.0 if error <= self.exact else error
+        return Dependency(column, pool[chosen[order]], subset.solution()[0][order], unexplained)
 
-    explained_by_one = subset.gains().max() >= STRONG_CORRELATION**2 * start
-    needed = LEAST_EXTRA_R2 if explained_by_one else LEAST_PARTIAL_R2
-
-    idle = 0
-    most = rows - 1 if truly_exact else min(own + MOST_PARTNERS, own + (rows - own + 1) // 2)
-    while len(subset.chosen) < most and subset.error > exact:
-        gains, before = subset.gains(), subset.error
-        if not subset.add(int(gains.argmax())):
-            break
-        useful = _log_p(subset.error / before, 1, rows - len(subset.chosen)) < level
-        idle = 0 if useful else idle + 1
-        # Parts of a sum look weak until the last one enters, so go on while more can be explained.
-        room = (rows - len(subset.chosen)) / max(int(problem.residual_df[0]), 1)
-        if (idle > 3 and saturated) or (idle and subset.error < 1.1 * room * start / vif):
-            break
-
-    while len(subset.chosen) > own:
-        losses, error = subset.losses()[own:], max(subset.error, exact)
-        slot = int(losses.argmin())
-        without = subset.error + losses[slot]
-        small = error > (1 - needed) * without and without < (1 - LEAST_R2) * start
-        if not small and _log_p(error / without, 1, rows - len(subset.chosen)) < level:
-            break
-        subset.remove(subset.chosen[own + slot])
-
-    k = len(subset.chosen) - own
-    if k == 0 or subset.error > (1 - LEAST_R2) * start:
-        return None
-    searched = log(p) + lgamma(p) - lgamma(k + 1) - lgamma(p - k)
-    if _log_p(subset.error / start, k, rows - own - k) + searched > log(CHANCE):
-        return None
-    for sibling in subset.chosen[:own]:  # those that do no work would only clutter the equation
-        if subset.losses()[subset.chosen.index(sibling)] <= max(subset.error / 20, exact):
-            subset.remove(sibling)
-    weights = subset.solution()[0]
-    order = np.argsort(subset.chosen)
-    unexplained = 0.0 if subset.error <= exact else subset.error
-    return Dependency(int(column), pool[subset.chosen][order], weights[order], unexplained)
+    def _is_finding(self, share_left: float, own: int, added: int) -> bool:
+        """Large, and significant by an F test that allows for every such set of columns."""
+        p, df = len(self.z), self.rows - own - added
+        if share_left > 1 - LEAST_R2 or df < 1:
+            return False
+        searched = log(p) + lgamma(p) - lgamma(added + 1) - lgamma(p - added)
+        return log(max(betainc(df / 2, added / 2, share_left), 1e-300)) + searched <= log(CHANCE)

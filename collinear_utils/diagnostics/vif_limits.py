@@ -9,7 +9,7 @@ from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.least_squares import margin
 from collinear_utils.inference.timeline import Timeline
 from collinear_utils.linalg.blocks import Blocks
-from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
 
 SAMPLE_ROWS = 20_000
@@ -52,18 +52,22 @@ def _deleting_rows(design: Design, problem: Decomposition, logs: Floats) -> tupl
     """Centres and margins on the log scale. A GVIF is a ratio of determinants, and deleting a row
     multiplies a determinant by one minus the row's leverage, so nothing is refitted."""
     n, df, terms = len(design.y), int(problem.residual_df[0]), design.terms
-    root, se = inverse_root(problem), np.full(len(logs), np.nan)
+    root, se, finite = inverse_root(problem), np.full(len(logs), np.nan), np.isfinite(logs)
     rows = problem.standardised(design.x[:: max(1, n // SAMPLE_ROWS)])
     scores = rows @ root
     free = 1 - (1 + (scores**2).sum(axis=1)) / n
     usable = free > 1e-8  # a level's only row cannot be deleted
     rows, scores, free = rows[usable], scores[usable], free[usable]
-    for term in np.flatnonzero(np.isfinite(logs)).tolist():
-        own = terms.columns(term)
-        alone = rows[:, own] @ np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r"))
-        partial = ((scores @ np.linalg.qr(root[own].T)[0]) ** 2).sum(axis=1) / n
-        change = np.log1p(-(1 + (alone**2).sum(axis=1)) / n) + np.log1p(partial / free)
-        se[term] = np.sqrt((n - 1) * change.var()) / len(own)
+    # Each term's columns, alone and given the rest, in orthonormal coordinates.
+    given = root * np.sqrt(reciprocal((root**2).sum(axis=1)))[:, None]
+    for own in map(terms.columns, np.flatnonzero(finite & (terms.widths > 1)).tolist()):
+        rows[:, own] = rows[:, own] @ np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r"))
+        given[own] = np.linalg.qr(root[own].T)[0].T
+    alone, partial = (
+        np.add.reduceat(each**2, terms.starts)[finite] for each in (rows.T, given @ scores.T)
+    )
+    change = np.log((1 - (1 + alone) / n) * (1 + partial / (n * free)))
+    se[finite] = np.sqrt((n - 1) * change.var(axis=1)) / terms.widths[finite]
     return logs + np.log((df + terms.widths) / (n - 1)), margin(se, df)  # fitting inflates a VIF
 
 

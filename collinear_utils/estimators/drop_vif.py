@@ -47,7 +47,7 @@ class DropVif(Estimator):
             if not all(added.values()) and not kept[term]:
                 for column in filter(added.get, reversed(added)):
                     subset.remove(column)
-        columns, root = np.array(subset.chosen, np.int64), subset.solution()[1].copy()
+        columns, root = subset.chosen, subset.solution()[1].copy()
         while len(columns):
             owner = terms.of_column[columns]
             present = owner[np.flatnonzero(np.diff(owner, prepend=-1))]

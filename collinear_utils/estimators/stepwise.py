@@ -25,7 +25,7 @@ class _Model:
 
     @property
     def residual_df(self) -> int:
-        return self.rows - 1 - len(self.subset.chosen)
+        return self.rows - 1 - self.subset.size
 
     def add(self, term: int) -> None:
         self.inside[term] = True
@@ -34,26 +34,19 @@ class _Model:
 
     def remove(self, term: int) -> None:
         self.inside[term] = False
-        for column in set(self.terms.columns(term)) & set(self.subset.chosen):
+        for column in np.intersect1d(self.terms.columns(term), self.subset.chosen):
             self.subset.remove(column)
         for factor in self.factors[self.inside[self.factors]]:
             self.add(factor)  # a level that the removed term stood in for comes back
 
     def additions(self) -> tuple[Ints, Floats, Ints]:
         """The terms that can enter, the fall in error for each, and its degrees of freedom."""
-        gains = self.subset.gains()[self.terms.starts]
-        df = (gains >= 0).astype(np.int64)
-        for term in self.factors[~self.inside[self.factors]]:
-            gains[term], df[term] = self.subset.joint_gain(self.terms.columns(term))
+        gains, df = self.subset.gains(self.terms.widths)
         able = np.flatnonzero(~self.inside & (df > 0) & (df < self.residual_df))
         return able, gains[able], df[able]
 
     def removals(self, kept: Flags) -> tuple[Ints, Floats, Ints]:
-        owner = self.terms.of_column[self.subset.chosen]
-        df = np.bincount(owner, minlength=len(kept))
-        losses = np.bincount(owner, self.subset.losses(), len(kept)).astype(float)
-        for term in np.flatnonzero(df > 1):
-            losses[term] = self.subset.joint_loss(np.flatnonzero(owner == term))
+        losses, df = self.subset.losses(self.terms.of_column[self.subset.chosen], len(kept))
         able = np.flatnonzero((df > 0) & ~kept)
         return able, losses[able], df[able]
 

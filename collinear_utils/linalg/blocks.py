@@ -6,16 +6,19 @@ in n.
 """
 
 from dataclasses import dataclass, replace
+from math import sqrt
 from typing import Self
 
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.linalg import householder
-from collinear_utils.linalg.compiled import add_multiple, kernel
+from collinear_utils.linalg.compiled import copy_scaled, kernel
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.sample import Sample
 from collinear_utils.terms import Terms
+
+SCORED_ROWS = 128  # at a time
 
 
 @dataclass(frozen=True)
@@ -113,22 +116,30 @@ def _score(
 ) -> None:
     sets, blocks = counts.shape
     _, p, grid = paths.shape
-    residual = np.empty(grid)
+    centred, residual = np.empty((SCORED_ROWS, p + 1)), np.empty((SCORED_ROWS, grid))
+    slopes = np.full((p + 1, grid), -1.0)  # the last row subtracts the response
     for problem in range(len(paths)):
         table, s = problem // sets, problem % sets
-        data, total = columns[table], out[table, s]
+        data, total, used = columns[table], out[table, s], 0
+        for j in range(p):
+            copy_scaled(slopes[j], inverse_scale[problem, j], paths[problem, j], grid)
         for block in range(blocks):
-            if counts[s, block] == 0:
-                continue
-            for row in range(starts[block], starts[block + 1]):
-                one = data[0, row]
-                response = data[p + 1, row] - one * offset[problem, p]
-                for t in range(grid):
-                    residual[t] = response
-                for j in range(p):
-                    value = data[j + 1, row] - one * offset[problem, j]
-                    if value != 0:
-                        value *= inverse_scale[problem, j]
-                        add_multiple(residual, -value, paths[problem, j], grid)
-                for t in range(grid):
-                    total[t] += counts[s, block] * residual[t] ** 2
+            weight = sqrt(counts[s, block])
+            for row in range(starts[block], starts[block + 1] if weight else 0):
+                for j in range(p + 1):
+                    centred[used, j] = (
+                        data[j + 1, row] - data[0, row] * offset[problem, j]
+                    ) * weight
+                used += 1
+                if used == SCORED_ROWS:
+                    _add_squares(total, centred, slopes, residual)
+                    used = 0
+        _add_squares(total, centred[:used], slopes, residual[:used])
+
+
+@kernel
+def _add_squares(total: Floats, left: Floats, right: Floats, product: Floats) -> None:
+    np.dot(left, right, product)
+    for row in product:
+        for t in range(len(total)):
+            total[t] += row[t] ** 2

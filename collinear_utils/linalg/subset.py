@@ -1,89 +1,147 @@
-"""Least squares on a changing subset of columns, by orthogonal updates."""
+"""Least squares on a changing subset of columns, by orthogonal updates.
+
+All columns are kept rotated so that the chosen ones form a triangle in the leading coordinates.
+The trailing coordinates then hold every column's residual. The last column is the target.
+"""
+
+from math import copysign, sqrt
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
 from collinear_utils.arrays import Floats, Ints
-from collinear_utils.linalg.decomposition import reciprocal
+from collinear_utils.linalg.compiled import add_multiple, copy_scaled, dot, kernel, step
 
 
 class Subset:
-    """Regresses `target` (m,) on chosen rows of `z` (p, m), whose rounding error is `noise` (p,).
-
-    All columns are kept rotated so that the chosen ones form a triangle in the leading
-    coordinates. The trailing coordinates then hold every column's residual.
-    """
+    """Regresses `target` (m,) on chosen rows of `z` (p, m), with rounding errors `noise` (p,)."""
 
     def __init__(self, z: Floats, target: Floats, noise: Floats) -> None:
-        self._columns = np.asfortranarray(np.vstack([z, target]))
+        self.columns = np.empty((len(z) + 1, len(target)))
+        self.columns[:-1], self.columns[-1] = z, target
         # A residual inherits the rounding error of every column that it was regressed on.
-        self._floor = float(np.linalg.norm(noise))
-        self.chosen: list[int] = []
-        self._root = np.empty((0, 0))  # the triangle's inverse, as far as it is known
+        self.floor = sqrt(noise @ noise)
+        self.slots, self.size = np.empty(min(z.shape), np.int64), 0
+        self.root = np.zeros((len(self.slots), len(self.slots)))  # the triangle's inverse
 
     @property
-    def _residuals(self) -> Floats:
-        return self._columns[:, len(self.chosen) :]
+    def chosen(self) -> Ints:
+        return self.slots[: self.size].copy()
+
+    @property
+    def state(self) -> tuple[Floats, Floats, Ints, int, float]:
+        """For a kernel that changes the choice itself. Its caller must then set `size`."""
+        return self.columns, self.root, self.slots, self.size, self.floor
 
     @property
     def error(self) -> float:
         """The squared length of the target's residual."""
-        residual = self._residuals[-1]
+        residual = self.columns[-1, self.size :]
         return float(residual @ residual)
-
-    def gains(self) -> Floats:
-        """(p,) how much adding each column lowers the error; -1 if it adds no new direction."""
-        residuals = self._residuals
-        squares = np.einsum("jm,jm->j", residuals[:-1], residuals[:-1])
-        gains = (residuals[:-1] @ residuals[-1]) ** 2 * reciprocal(squares)
-        return np.where(squares > self._floor**2, gains, -1.0)
-
-    def joint_gain(self, columns: Ints) -> tuple[float, int]:
-        """How much adding these columns together lowers the error, and the rank they add."""
-        _, singular, directions = np.linalg.svd(self._residuals[columns], full_matrices=False)
-        projection = directions[singular > self._floor] @ self._residuals[-1]
-        return float(projection @ projection), len(projection)
 
     def add(self, column: int) -> bool:
         """Choose a column, unless it lies in the span of those already chosen."""
-        residuals = self._residuals
-        mirror = residuals[column].copy()
-        length = float(np.sqrt(mirror @ mirror))
-        if length <= self._floor:
-            return False
-        mirror[0] += np.copysign(length, mirror[0])
-        blas.dger(-2 / (mirror @ mirror), residuals @ mirror, mirror, a=residuals, overwrite_a=True)
-        residuals[column, 1:] = 0.0
-        self.chosen.append(int(column))
-        return True
+        added = add_column(*self.state, column)
+        self.size += added
+        return added
 
     def remove(self, column: int) -> None:
-        slot = self.chosen.index(column)
-        tail = self._columns[:, slot : len(self.chosen)]
-        del self.chosen[slot]
-        self._root = self._root[:slot, :slot]
-        if slot < len(self.chosen):
-            tail[:] = tail @ np.linalg.qr(tail[self.chosen[slot:]].T, mode="complete")[0]
+        slot = self.chosen.tolist().index(column)
+        remove_slot(self.columns, self.root, self.slots, self.size, slot)
+        self.size -= 1
 
     def solution(self) -> tuple[Floats, Floats]:
         """The chosen columns' slopes, and W with W W' the inverse of their Gram matrix."""
-        size = len(self.chosen)
-        known, root = len(self._root), self._root
-        if known < size:
-            new = self._columns[self.chosen[known:], :size].T
-            root = np.zeros((size, size))
-            root[:known, :known] = self._root
-            root[known:, known:] = np.triu(lapack.dtrtri(new[known:])[0])
-            root[:known, known:] = -self._root @ new[:known] @ root[known:, known:]
-            self._root = root
-        return root @ self._columns[-1, :size], root
+        root = self.root[: self.size, : self.size]
+        return root @ self.columns[-1, : self.size], root
 
-    def losses(self) -> Floats:
-        """How much removing each chosen column raises the error."""
-        slopes, root = self.solution()
-        return np.asarray(slopes**2 / np.einsum("ij,ij->i", root, root))
+    def gains(self, widths: Ints) -> tuple[Floats, Ints]:
+        """For each run of adjacent columns, how much adding it lowers the error, and the rank that
+        it adds."""
+        rows, target = np.arange(len(self.columns) - 1), self.columns[-1]
+        return _projections(self.columns, rows, widths, target, self.size, self.floor)
 
-    def joint_loss(self, slots: Ints) -> float:
-        slopes, root = self.solution()
-        whitened = np.linalg.lstsq(root[slots], slopes[slots])[0]
-        return float(whitened @ whitened)
+    def loss(self, column: int) -> float:
+        """How much removing a chosen column raises the error."""
+        row = self.root[self.chosen.tolist().index(column), : self.size]
+        return float((row @ self.columns[-1, : self.size]) ** 2 / (row @ row))
+
+    def losses(self, owners: Ints, count: int) -> tuple[Floats, Ints]:
+        """For each of `count` owners of the chosen columns, how much removing its own raises the
+        error, and how many they are."""
+        rows, widths = owners.argsort(kind="stable"), np.bincount(owners, minlength=count)
+        return _projections(self.root, rows, widths, self.columns[-1, : self.size], 0, 0.0)
+
+
+@kernel
+def add_column(
+    columns: Floats, root: Floats, slots: Ints, size: int, floor: float, column: int
+) -> bool:
+    mirror = columns[column, size:]
+    rest = len(mirror)
+    length = sqrt(dot(mirror, mirror, rest))
+    if length <= floor:
+        return False
+    diagonal = -copysign(length, mirror[0])
+    mirror[0] -= diagonal
+    scale = 1.0 / (diagonal * mirror[0])
+    for j in range(len(columns)):
+        residual = columns[j, size:]
+        weight = dot(mirror, residual, rest) * scale
+        if weight != 0 and j != column:
+            add_multiple(residual, weight, mirror, rest)
+    for i in range(rest):
+        mirror[i] = 0.0
+    mirror[0], slots[size] = diagonal, column
+    _extend_root(root, columns[column], size)
+    return True
+
+
+@kernel
+def remove_slot(columns: Floats, root: Floats, slots: Ints, size: int, slot: int) -> None:
+    for i in range(slot, size - 1):
+        slots[i] = slots[i + 1]
+        moved = columns[slots[i]]
+        length = sqrt(moved[i] ** 2 + moved[i + 1] ** 2)
+        cosine, sine = moved[i] / length, moved[i + 1] / length
+        for j in range(len(columns)):
+            a, b = columns[j, i], columns[j, i + 1]
+            columns[j, i], columns[j, i + 1] = cosine * a + sine * b, cosine * b - sine * a
+        moved[i + 1] = 0.0
+        # Rotating the old inverse would keep the error of a near dependency that has just left.
+        _extend_root(root, moved, i)
+
+
+@step
+def _extend_root(root: Floats, column: Floats, slot: int) -> None:
+    for i in range(slot):
+        root[i, slot] = -dot(root[i, i:], column[i:], slot - i) / column[slot]
+    root[slot, slot] = 1.0 / column[slot]
+
+
+@kernel
+def _projections(
+    vectors: Floats, rows: Ints, widths: Ints, target: Floats, start: int, floor: float
+) -> tuple[Floats, Ints]:
+    """The target's squared length in the span of each run of `rows`, and that span's rank. Only
+    the coordinates from `start` on count."""
+    target = target[start:]
+    length, widest, first = len(target), 0, 0
+    for width in widths:
+        widest = max(widest, width)
+    basis = np.empty((widest, length))
+    squares, ranks = np.empty(len(widths)), np.empty(len(widths), np.int64)
+    for run in range(len(widths)):
+        total, rank = 0.0, 0
+        for row in rows[first : first + widths[run]]:
+            new = basis[rank]
+            copy_scaled(new, 1.0, vectors[row, start:], length)
+            for i in range(rank):
+                add_multiple(new, -dot(new, basis[i], length), basis[i], length)
+            norm = sqrt(dot(new, new, length))
+            if norm > floor:
+                copy_scaled(new, 1.0 / norm, new, length)
+                total += dot(new, target, length) ** 2
+                rank += 1
+        squares[run], ranks[run] = total, rank
+        first += widths[run]
+    return squares, ranks

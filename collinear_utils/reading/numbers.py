@@ -142,13 +142,15 @@ def check_labels(name: str, cells: pd.Series) -> None:
     if not any(character.isdigit() for character in str(text.unique().tolist())):
         return
     text = text[text.notna() & ~text.isin(GAPS)]
+    text, counts = text.drop_duplicates(), np.bincount(text.factorize()[0])
     values, units = parse_numbers(text)
-    numbers, many = text.map(is_number), values.nunique() > max(FEW_LABELS, text.nunique() / 2)
+    numbers, many = text.map(is_number), values.nunique() > max(FEW_LABELS, len(text) / 2)
     nearly = numbers | text.str.replace("^[<>≤≥~]=? ?|[-+½¼¾]$", "", regex=True).map(is_number)
-    if not (many or (numbers.any() and nearly.mean() > 0.5)):
+    if not (many or (numbers.any() and counts[nearly].sum() > counts.sum() / 2)):
         return
     if (odd := values.isna() if many else values.isna() | ~numbers).any():
-        cause = f"row {odd.idxmax() + 1} has {text[odd].iloc[0]!r} (cells like it: {odd.sum()})"
+        alike = counts[odd].sum()
+        cause = f"row {odd.idxmax() + 1} has {text[odd].iloc[0]!r} (cells like it: {alike})"
     elif len(units) > 1:
         kinds = text.groupby(text.str.replace(r"[-0-9.,\s]", "", regex=True), sort=False).first()
         cause = f"not on one scale: {', '.join(map(repr, kinds[:4]))}"

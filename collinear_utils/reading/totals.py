@@ -145,13 +145,16 @@ def _chance(row: Floats, parts: Floats, statistic: Callable[..., Any], ordinary:
     if statistic is np.nansum:  # each part may be rounded; and a series that doubles is no total
         doubled = np.isclose(row, 2 * np.nanmax(parts, axis=0))
         exact, rounding = np.where(doubled, np.nan, exact), np.sqrt(len(parts))
-    decimals = np.sum([abs(row - row.round(d)) > 1e-13 * abs(row) for d in range(9)], axis=0)
+    powers = 10.0 ** np.arange(9)[:, None]
+    decimals = (abs(row - np.rint(row * powers) / powers) > 1e-13 * abs(row)).sum(axis=0)
     slack = 0.51 * rounding / 10.0**decimals + 1e-12 * abs(row)
     agrees, filled = abs(row - exact) <= slack, int(np.isfinite(row).sum())
-    reach = np.maximum(np.nanstd(ordinary, axis=0), abs(exact - np.nanmean(ordinary, axis=0)))
-    near = abs(ordinary - exact) <= slack
-    each = np.fmax(2 * slack / reach, near.mean(axis=0))[agrees].clip(max=0.99)
+    near = abs(ordinary[:, agrees] - exact[agrees]) <= slack[agrees]
     # Columns are not independent: a row of zeros agrees with other rows of zeros all at once.
-    together = near[:, agrees].all(axis=1).mean()
+    together = near.all(axis=1).mean()
+    if together >= PROOF and agrees.sum() < filled:
+        return 1.0
+    reach = np.maximum(np.nanstd(ordinary, axis=0), abs(exact - np.nanmean(ordinary, axis=0)))
+    each = np.fmax((2 * slack / reach)[agrees], near.mean(axis=0)).clip(max=0.99)
     chance = float(max(each.prod() * comb(filled, int(agrees.sum())), min(together, 0.99)))
     return chance if chance < PROOF or agrees.sum() == filled > 0 else 1.0

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.reading.datasets import load_dataset
+from collinear_utils.results.diagnosis import diagnose
 from collinear_utils.results.fitting import fit
 from collinear_utils.results.importance import importance
 
@@ -14,6 +15,8 @@ if __name__ == "__main__":
     for method in ("lasso", "fused_lasso"):
         _ = fit(load_dataset("cement"), "y", method).optimality
     _ = importance(load_dataset("hitters"), "Salary").table
+    _ = fit(load_dataset("cement"), "y", "stepwise").coef
+    repr(diagnose(load_dataset("cement"), "y"))
     rows = np.arange(20_000)  # enough for the errors to take their path for many light clusters
     panel = pd.DataFrame({"x": np.sin(rows), "y": np.cos(rows**2), "unit": rows // 2})
     _ = fit(panel, "y", absorb="unit").table
