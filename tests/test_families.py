@@ -58,6 +58,7 @@ def test_penalised_fits_are_optimal(family, method, seed, shape, rho):
     gradient = x.T @ errors / len(x) - (0.01 - bound) * slopes
     if method == "adaptive_lasso":
         if shape[1] > shape[0]:
+            assert cu.fit(data, "y", method, family=family, penalty=1e-5).selected
             return
         bound /= np.abs(cu.fit(data, "y", family=family).coef.to_numpy() * scale)
     assert_allclose(gradient[slopes != 0], (bound * np.sign(slopes))[slopes != 0], 1e-5, 1e-9)
@@ -85,7 +86,8 @@ def test_clustered_errors_take_a_newton_step_without_each_cluster(family):
         for own in site != np.arange(15)[:, None]
     ]
     model = cu.fit(data.assign(site=site), "y", family=family, groups="site")
-    assert_allclose(model.table["se"], np.linalg.norm(steps, axis=0), rtol=1e-7)
+    own = whole.bse * np.sqrt(whole.pearson_chi2 / whole.df_resid if family == "poisson" else 1)
+    assert_allclose(model.table["se"], np.maximum(np.linalg.norm(steps, axis=0), own), rtol=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -120,6 +122,12 @@ def is_separated(data):
     return -linprog(-rows.sum(axis=0), -rows, np.zeros(len(rows)), bounds=(-1, 1)).fun > 1e-6
 
 
+def can_run_off(data, coefficient, side):
+    rows = sm.add_constant(data.drop(columns="y")).mul(2 * data["y"] - 1, axis=0).to_numpy()
+    aim = -side * np.eye(rows.shape[1])[coefficient]
+    return -linprog(aim, -rows, np.zeros(len(rows)), bounds=(-1, 1)).fun > 1e-6
+
+
 def test_separation_is_found_just_when_it_is_there():
     found = []
     for seed in range(60):
@@ -129,7 +137,19 @@ def test_separation_is_found_just_when_it_is_there():
         found.append(bool(model.separating))
         assert found[-1] == is_separated(data), seed
         assert not found[-1] or is_separated(data[[*model.separating, "y"]]), seed
+        for j, (_, own) in enumerate(model.table.iterrows()):
+            assert not (np.isfinite(own["low"]) and can_run_off(data, j, -1)), seed
+            assert not (np.isfinite(own["high"]) and can_run_off(data, j, 1)), seed
     assert 15 < sum(found) < 55
+
+
+def test_a_response_that_one_column_defines_leaves_no_slope_usable():
+    analysis = cu.analyse(table(150, 4).eval("y = x0 > 0"), "y", methods=["ridge"])
+    assert analysis.diagnosis.separating == ["x0"] and set(analysis.trust["verdict"]) == {
+        "separates"
+    }
+    assert analysis.trust[["se", "p_value", "low", "high"]].isna().all(axis=None)
+    assert "multiplied by" not in words(analysis)
 
 
 @each_family
@@ -212,6 +232,10 @@ def test_a_report_tries_both_models_on_counts():
     diagnosis = cu.analyse(steep, "y").diagnosis
     assert diagnosis.family == "poisson" and f"predicts {negative} negative" in words(diagnosis)
     assert diagnosis.to_dict()["schema_version"] == 2 and cu.fit(steep, "y").family == "gaussian"
+    sizes = np.exp(1.3 * table(300)["x0"])  # a count in proportion to a size is no exponential
+    proportional = pd.DataFrame({"size": sizes, "y": (50 * sizes - 8).clip(0).round()})
+    diagnosis = cu.analyse(proportional, "y").diagnosis
+    assert diagnosis.regression.count_trial.negative and diagnosis.family == "gaussian"
     straight = table(300).eval("y = 10 * y + 90").round({"y": 0})
     diagnosis = cu.analyse(straight, "y").diagnosis
     assert diagnosis.family == "gaussian" and "both models were tried" in words(diagnosis)
@@ -293,3 +317,16 @@ def test_simulated_errors_are_those_of_theory(family):
     own, variance = simulated.summary.loc["ols"], {"binomial": 0.25, "poisson": 1}[family]
     assert abs(own["coef_mse"] - 2 / (400 * variance * 0.64)) < 3 * own["coef_mse_se"]
     assert abs(own["excess_deviance"] - 3 / 400) < 3 * own["excess_deviance_se"]
+
+
+def test_a_huge_exposure_is_flagged_and_its_rate_is_no_better_known():
+    data = outcomes("poisson").assign(years=1.0)
+    model = cu.fit(data, "y", exposure="years")
+    near, far = (model.predict_interval(data[:1].assign(years=n)).iloc[0] for n in (1e3, 1e6))
+    assert "far above" in far["unusual"]
+    assert far["high"] / far["prediction"] == pytest.approx(near["high"] / near["prediction"], 0.01)
+
+
+def test_weights_that_may_count_rows_are_pointed_out():
+    cells = pd.DataFrame({"x": [*"aabbcc"], "y": [0, 1] * 3, "people": [50, 9, 30, 40, 7, 60]})
+    assert "repeat each row" in words(cu.diagnose(cells, "y", weights="people"))

@@ -37,10 +37,13 @@ def test_sandwich(r):
     data, options = model_of(r)
     model = cu.fit(data, "y", **options)
     if r["groups"]:  # the jackknife corrects the plain sandwich upwards
-        assert (model.table["se"] / r["cr0"]).between(1, 2.5).all()
+        assert (model.table["se"] > r["cr0"]).all()
         return
-    assert_allclose(model.table["se"] ** 2, np.diag(r["hc3"]), rtol=1e-7)
-    assert_allclose(model.covariance, np.array(r["hc3"])[1:, 1:], rtol=1e-7)
+    inference, scale = model.inference, model.dispersion if r["family"] == "poisson" else 1
+    robust = inference.covariance.robust.matrix(inference.slope_contrasts)
+    assert_allclose(robust, np.array(r["hc3"])[1:, 1:], rtol=1e-7)
+    own = scale * np.array(r["table"])[:, 1] ** 2
+    assert_allclose(model.table["se"] ** 2, np.maximum(np.diag(r["hc3"]), own), rtol=1e-7)
 
 
 @cases("likelihoods")
@@ -83,10 +86,11 @@ def test_survey(r):
     linear = cu.fit(data, "y", weights="w", **options).table
     assert_allclose(linear["estimate"], r["coef"], rtol=1e-9)
     assert_allclose(linear["se"] * np.sqrt(1 - 1 / units), r["se"], rtol=1e-8)
-    logistic = cu.fit(data.eval("y = y > 650"), "y", weights="w", **options).table
-    assert_allclose(logistic["estimate"], r["logistic"], rtol=1e-7)
+    logistic = cu.fit(data.eval("y = y > 650"), "y", weights="w", **options)
+    assert_allclose(logistic.table["estimate"], r["logistic"], rtol=1e-7)
     if not r["groups"]:
-        assert_allclose(logistic["se"], r["logistic_se"], rtol=1e-7)
+        robust = logistic.inference.covariance.robust.matrix(logistic.inference.slope_contrasts)
+        assert_allclose(np.sqrt(np.diag(robust)), r["logistic_se"][1:], rtol=1e-7)
 
 
 @cases("absorbed")

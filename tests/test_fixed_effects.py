@@ -105,6 +105,12 @@ def test_light_clusters_get_the_same_errors_sooner(absorb, monkeypatch):
     )
 
 
+def test_one_predictor_that_the_states_explain_is_enough():
+    data = panel(firms=30).assign(x1=np.sin(range(240)), x2=np.cos(range(240)))
+    diagnosis = cu.diagnose(data, f"{MODEL} + C(firm)")
+    assert diagnosis.strata == ["C(firm)"] and not diagnosis.groups
+
+
 def test_counts_leave_out_levels_without_any_and_offer_no_remedies():
     data = panel().assign(**table(160, 3).round({"y": 0}).clip(lower=0))
     data.loc[data["firm"] == 3, "y"] = 0

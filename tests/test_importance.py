@@ -194,7 +194,7 @@ def test_the_reading_names_the_ranks_that_are_unclear():
     assert own.table["best_rank"].tolist() == [1, 2, 2, 4]
     assert "`a` has clearly the largest" in own.summary
     words = " ".join(repr(own).split())
-    assert "within ranks 2 and 3" in words and words.count("not an effect") == 1
+    assert "within ranks 2–3" in words and words.count("not an effect") == 1
 
 
 def test_too_few_rows_give_no_shares():

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from helpers import standardised, table
 from numpy.testing import assert_allclose
 from sklearn.cross_decomposition import PLSRegression
@@ -215,3 +216,34 @@ def test_a_logistic_group_moves_as_it_does_in_the_table():
     assert effect.along[partner] == pytest.approx(
         np.polyfit(data[effect.anchor], data[partner], 1)[0]
     )
+
+
+def test_a_focus_in_powers_and_products_is_averaged_over_the_rows():
+    data = trial().eval("dose = dose + 10").assign(arm=[*"ab"] * 100)
+    formula = "y ~ dose * arm + I(dose**2) + alone"
+    theirs = smf.ols(formula, data).fit()
+    changes = {
+        "dose": [{"dose": data["dose"] + step} for step in (-0.5, 0.5)],
+        "arm": [{"arm": "a"}, {"arm": "b"}],
+    }
+    for term, (before, after) in changes.items():
+        focus = cu.analyse(data, formula, focus=term).focus
+        expected = (
+            theirs.predict(data.assign(**after)) - theirs.predict(data.assign(**before))
+        ).mean()
+        assert focus.table["estimate"].item() == pytest.approx(expected) and focus.vif < 2
+        assert "averaged over the rows" in focus.summary
+    assert "no effect by itself" in cu.analyse(data, formula, focus="dose:arm").focus.summary
+
+
+def test_a_lag_is_held_fixed_like_any_other_control():
+    data = trial().assign(t=range(200))
+    analysis = cu.analyse(data, "y ~ dose + lag(dose)", time="t", focus="dose")
+    assert analysis.focus.table["estimate"].item() == pytest.approx(
+        analysis.trust["estimate"]["dose"]
+    )
+    assert "averaged" not in analysis.focus.summary
+
+
+def test_code_is_printed_as_it_is():
+    assert "'y ~ dose + I(dose**2)'" in repr(cu.fit(trial(), "y ~ dose + I(dose**2)").review())

@@ -65,4 +65,4 @@ def _position(name: str, event: Any, labels: tuple[str, ...]) -> int:
 
 
 def may_be_counts(y: Floats) -> bool:
-    return bool(0 <= y.min() <= LARGEST_LEAST_COUNT and not (y % 1).any())
+    return bool(0 <= y.min() <= LARGEST_LEAST_COUNT and not (y % 1).any() and y.max() > 2)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design, build_design
+from collinear_utils.design.roles import Roles
 from collinear_utils.errors import InputError
 from collinear_utils.terms import Terms
 
@@ -40,6 +41,8 @@ def design_from_result(result: Any) -> tuple[Design, bool]:
     if kind != "OLS":
         table["(weights)"], options["weights"] = weights, "(weights)"
     design = build_design(table, name, options)
+    design.left_out.columns.pop("(weights)", None)
+    design = replace(design, roles=Roles())
 
     spec = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
     owner = {

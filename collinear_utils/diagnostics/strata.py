@@ -17,6 +17,7 @@ from collinear_utils.linalg.inflation import adjusted_vifs
 from collinear_utils.sample import is_indicator
 
 FEWEST_LEVELS = 10
+MANY_LEVELS = 20
 LITTLE_LEFT = 0.2  # of a predictor's variance; the factors alone then give it a VIF of 5
 
 
@@ -28,7 +29,7 @@ class Strata:
 
     @classmethod
     def of(cls, design: Design, problem: Decomposition) -> Self | None:
-        """Large factors, if they are the groups or the time, or explain most numeric predictors."""
+        """Large factors, if they explain a numeric predictor; middling ones must explain most."""
         terms, roles = design.terms, design.roles.labels
         if (terms.widths == 1).all():
             return None
@@ -45,7 +46,8 @@ class Strata:
         for chosen in (large | named, named):
             within, left = _within(problem, chosen[terms.of_column])
             explained = left[numbers] <= LITTLE_LEFT
-            if explained.sum() >= (1 if (chosen == named).all() else max(2, len(explained) / 2)):
+            plainly = (chosen == named).all() or terms.widths[chosen].max() >= MANY_LEVELS - 1
+            if explained.sum() >= (1 if plainly else max(2, len(explained) / 2)):
                 vifs = np.where(chosen, np.nan, adjusted_vifs(within))
                 return cls(chosen, within, vifs) if np.isfinite(vifs[~chosen]).all() else None
         return None

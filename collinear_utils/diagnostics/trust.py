@@ -27,12 +27,14 @@ def verdicts(
     fit: LeastSquares, stability: Floats, *, tangled: Flags, rest_on_few: Flags
 ) -> list[str]:
     """For each slope. `rest_on_few` marks those that are not clear without a few rows."""
-    table = fit.slope_table()
+    table, separation = fit.slope_table(), fit.model.separation
     clear = (table["low"] > 0) | (table["high"] < 0)
     rules = {
         "not identified": ~fit.identified | (fit.df < 1),
+        "separates": np.zeros(len(clear), bool)
+        if separation is None
+        else separation.sides[1:] != 0,
         "unreplicated": np.isnan(table["low"]),
-        "separates": np.isinf(table["low"]) | np.isinf(table["high"]),
         "fragile": clear & ((stability < STABLE_SIGN) | rest_on_few),
         "usable": clear,
         "tangled": tangled,
@@ -93,7 +95,8 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
 
 def readable_step(fit: LeastSquares, column: int) -> float:
     """One unit, unless that is far more than the column varies, or would give a ratio of 1.000."""
-    source, spread = fit.model.source, fit.model.plain_scale[column]
+    source = fit.model.source
+    spread = source.x[:, column].std()
     ordinary = 0.2 <= spread <= (np.inf if source.is_linear else 30)
     if ordinary or spread == 0 or is_indicator(source.x[:, [column]])[0]:
         return 1.0

@@ -34,6 +34,8 @@ def as_terminal_text(parts: Iterable[Part]) -> str:
     width = min(shutil.get_terminal_size().columns, 100)
 
     def wrapped(markdown: str) -> str:
+        if markdown.startswith("```"):  # code is printed as it is
+            return markdown
         # Bold markers go; code spans, which hold users' names, stay as they are.
         plain = re.sub(r"((`+).*?\2)|\*\*", lambda match: match[1] or "", markdown)
         return "\n".join(

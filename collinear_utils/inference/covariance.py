@@ -69,7 +69,7 @@ class Widened:
 
 @dataclass(frozen=True)
 class Floored:
-    """Robust, but with intervals no narrower than the model's own.
+    """Robust, but never smaller than the model's own.
 
     Where events are few, the residuals are mostly small, and a sandwich of them runs low.
     """
@@ -89,8 +89,9 @@ class Floored:
     def margins(self, contrasts: Floats) -> Margins:
         own = self.robust.margins(contrasts)
         own = replace(own, df=own.df * np.inf) if self.suffices else own
+        least = self.model.margins(contrasts).variance
         return replace(
-            own, debiased=np.maximum(own.debiased, self.model.margins(contrasts).variance)
+            own, variance=np.maximum(own.variance, least), debiased=np.maximum(own.debiased, least)
         )
 
     def joint(self, contrasts: Floats) -> tuple[Floats, float]:

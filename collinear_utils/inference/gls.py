@@ -28,14 +28,15 @@ class Whitened:
     last_errors: Floats  # (n,) the untransformed residuals, one cell earlier
 
     @classmethod
-    def of(cls, basis: Basis, timeline: Timeline) -> Self:
+    def of(cls, basis: Basis, timeline: Timeline, rho: float | None = None) -> Self:
+        """With `rho` estimated, unless it is given."""
         n, k = basis.columns.shape
         trend = [] if (left := timeline.trend(basis)) is None else [left]
         table = np.column_stack([basis.columns, *trend, basis.residuals])
         lengths = np.linalg.norm(table, axis=0)
         table /= lengths
         whiten, m = _Whitener(table, basis.roots[:, None], timeline), table.shape[1] - 1
-        rho = whiten.best_autocorrelation()
+        rho = whiten.best_autocorrelation() if rho is None else rho
         whitened = whiten(rho)
         # Coordinates are per row, and the trend was fitted as what the predictors leave of it.
         to_coordinates = np.diag(np.append(np.full(k, n**-0.5), 1 / lengths[k:m]))
@@ -73,6 +74,8 @@ class Whitened:
     def allowing_for_rho(self) -> Self:
         """With the derivative in rho as one more column. That changes little, unless a predictor
         follows past errors, as a lagged response does; then rho's error becomes the slope's."""
+        if self.autocorrelation == 0:  # it was given
+            return self
         overlap = self.last_errors @ self.columns
         rest = self.last_errors - self.columns @ overlap
         if (length := np.linalg.norm(rest)) <= 1e-8 * np.linalg.norm(self.residuals):

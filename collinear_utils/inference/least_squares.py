@@ -57,12 +57,16 @@ def t_table(estimate: Floats, margins: Margins) -> dict[str, Floats]:
     }
 
 
-def _opened(table: dict[str, Floats], runaway: Floats) -> dict[str, Floats]:
-    """The data set no limit on the side to which a separating fit runs off."""
-    known = ~np.isnan(table["low"])
-    return table | {
-        "low": np.where(known & (runaway < 0), -np.inf, table["low"]),
-        "high": np.where(known & (runaway > 0), np.inf, table["high"]),
+def _opened(table: dict[str, Floats], sides: Floats | float) -> dict[str, Floats]:
+    """The data set no limit on a side to which a separating fit can run off."""
+    unlimited = np.isnan(sides) | np.isnan(table["low"])
+    table = table | {
+        "low": np.where(np.less(sides, 0), -np.inf, table["low"]),
+        "high": np.where(np.greater(sides, 0), np.inf, table["high"]),
+    }
+    return {
+        key: own if key == "estimate" else np.where(unlimited, np.nan, own)
+        for key, own in table.items()
     }
 
 
@@ -142,7 +146,10 @@ class LeastSquares:
             self.robust
             and (timeline.clusters is None or timeline.has_common_shocks(self.basis.residuals))
         )
-        return Whitened.of(self.basis, timeline) if needed else None
+        # Clusters with fixed effects or a link are not whitened: the two fits need not agree, as
+        # when a predictor is a lagged response. A trend is still allowed for.
+        plain = self.model.source.is_plain or timeline.clusters is None
+        return Whitened.of(self.basis, timeline, None if plain else 0.0) if needed else None
 
     @property
     def is_serial(self) -> bool:
@@ -245,12 +252,14 @@ class LeastSquares:
         values = np.full((4, len(known)), np.nan)
         values[:, known] = astuple(self.covariance.margins(self.slope_contrasts[:, known]))
         values[:, values[-1] > NEGLIGIBLE] = np.nan  # without that row or cluster, no such slope
+        if self.model.separation is not None:
+            values[:, np.isnan(self.model.separation.sides[1:])] = np.nan
         return Margins(*values)
 
     def slope_table(self) -> dict[str, Floats]:
         table = t_table(self.slopes * self.problem.inverse_scale[0], self.slope_margins)
         separation = self.model.separation
-        return table if separation is None else _opened(table, separation.coef)
+        return table if separation is None else _opened(table, separation.sides[1:])
 
     def slope(self, column: int) -> dict[str, float]:
         units = self.problem.inverse_scale[0]
@@ -274,11 +283,11 @@ class LeastSquares:
         if self.selected:  # the jackknife's own excess then makes up for that
             margins = replace(margins, debiased=np.maximum(margins.debiased, margins.variance))
         table = t_table(self.coordinates @ own, margins)
-        if (runs := self.model.separation) is not None:
+        if (separation := self.model.separation) is not None:
             scale, mean = self.problem.scale[0, :-1], self.problem.mean[0, :-1]
-            parts = np.append(runs.coef * (weights * scale + level * mean), level * runs.intercept)
-            size = np.abs(runs.coef * level * mean).sum() + np.abs(parts).sum()
-            table = _opened(table, parts.sum() * (abs(parts.sum()) > 1e-6 * size))
+            on_slopes = weights * scale + level * mean
+            on_slopes[np.abs(on_slopes) <= 1e-9 * np.abs(level * mean)] = 0.0
+            table = _opened(table, separation.side_of(np.append(level, on_slopes)))
         return {key: value.item() for key, value in table.items()}
 
     @property
@@ -300,7 +309,9 @@ class LeastSquares:
         others[columns] = False
         spectrum, rest = self.problem.spectrum, self.problem.keeping(others).spectrum
         count = int(spectrum.rank[0] - rest.rank[0])
-        if count < 1 or not self.sigma > 0:
+        separation = self.model.separation
+        unbounded = separation is not None and np.isnan(separation.sides[1:][columns]).any()
+        if count < 1 or not self.sigma > 0 or unbounded:
             return FTest.of(np.nan, count, max(self.df, 0))
         # In the basis, the hypothesis is that the fit has no part outside the others' span.
         outside = np.linalg.svd(self._predictors[1:] * others)[0][:, -count:]

@@ -103,6 +103,7 @@ class Contest:
             errors.difference_se(chosen)[:-1], 0.01 * loss[chosen]
         )
         near &= loss <= (1 + 4 * LEAST_GAIN) * loss[chosen]  # an erratic method is not "as good"
+        near &= loss >= (1 - 4 * LEAST_GAIN) * loss[chosen]
         skill = errors.loss[-1] - loss[chosen]
         return Advice(
             method=names[chosen],

@@ -55,7 +55,8 @@ class Analysis(Displayable):
     @cached_property
     def model(self) -> Fit:
         """The method recommended for prediction, fitted to all the rows."""
-        return fit_regression(self.diagnosis.regression, **self.comparison.choice)
+        choice = self.comparison.choice if self.diagnosis.has_remedies else {"method": "ols"}
+        return fit_regression(self.diagnosis.regression, **choice)
 
     @cached_property
     def _selection(self) -> Selection:
@@ -77,7 +78,8 @@ class Analysis(Displayable):
 
     @cached_property
     def _review(self) -> Review:
-        return self.comparison.review(self.model)
+        remedied = self.diagnosis.has_remedies
+        return self.comparison.review(self.model) if remedied else self.model.review()
 
     @cached_property
     def focus(self) -> Focus | None:
@@ -115,7 +117,8 @@ class Analysis(Displayable):
         steps.append(self._wants_subset and self.subset)
         if diagnosis.has_remedies:
             steps += [self.comparison, self._selection, self.spec["simulate"] and self._recovery]
-            steps += [diagnosis.is_spectral and Spectra(self.model, diagnosis), self._review]
+            steps.append(diagnosis.is_spectral and Spectra(self.model, diagnosis))
+        steps.append(diagnosis.has_model and self._review)
         steps = [step for step in steps if step]
         return [*steps, write_up(diagnosis, *steps)]
 

@@ -201,9 +201,10 @@ class Comparison(Displayable):
             caption += (
                 " Each row is predicted with the fixed effects that its levels' other rows give."
             )
-        if self.advice.reason == "baseline_unusable" and design.is_linear:
+        if self.advice.reason == "baseline_unusable":
+            fit = "fit them exactly" if design.is_linear else "give Firth's fit"
             caption += (
-                " With so few rows, OLS stands for the smallest slopes that fit them exactly."
+                f" With so few rows, {words.label} stands for the smallest slopes that {fit}."
             )
         if self.left_out:
             caption += (

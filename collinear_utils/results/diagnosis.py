@@ -109,10 +109,8 @@ class Diagnosis(Measures, Displayable):
         shape = self.free_rows, len(self.design.columns)
         finding = tangles.overview(self.groups, vifs, shape, self.threshold)
         if self.strata:
-            return (
-                f"{finding} "
-                f"{tangles.strata_reading(self.strata, self.adjusted_vif[vifs.index], vifs)}"
-            )
+            whole = self.adjusted_vif[vifs.index]
+            return f"{finding} {tangles.strata_reading(self.strata, whole, vifs, self.design)}"
         within = f" That is within {text.names(self.design.roles.absorb)}."
         return finding + within * bool(self.design.fixed)
 
@@ -122,7 +120,9 @@ class Diagnosis(Measures, Displayable):
             return "The VIFs are those of the fitted model, under its working weights."
         if not self.has_model:
             return families.no_model(self.design)
-        return families.model_reading(self.regression.ols, self.design, self.regression.count_trial)
+        return families.model_reading(
+            self.regression.ols, self.design, self.regression.count_trial, saturated=self.saturated
+        )
 
     @property
     def _model_points(self) -> dict[str, str]:
@@ -207,7 +207,7 @@ class Diagnosis(Measures, Displayable):
                 limits_apply=self.has_limits and not self.strata,
             )
             yield replace(
-                shown, folded=self.is_spectral or self._shows_map, always=self.regression.pinned
+                shown, folded=(self.is_spectral or self._shows_map) and not self.regression.pinned
             )
             yield tangles.influence_reading(self.influential_rows)
 

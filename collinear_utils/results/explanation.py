@@ -74,6 +74,9 @@ class Explanation(Displayable):
             for each in self.decisive_rows
             if not min(each.low * each.estimate, each.high * each.estimate) > 0
         ]
+        # Firth's penalty holds an unbounded slope down, and its partners take up the slack.
+        groups = set(table["group"][self.diagnosis.separating]) - {""}
+        lost += list(table.index[table["group"].isin(groups)])
         table["verdict"] = verdicts(
             inference, stability, tangled=tangled.to_numpy(), rest_on_few=table.index.isin(lost)
         )
@@ -161,13 +164,13 @@ class Explanation(Displayable):
     @property
     def summary(self) -> str:
         """The verdicts in a few Markdown sentences."""
-        rows = self._decisive_readings[:1]
+        rows = self._decisive_readings[: int(not self.diagnosis.is_spectral)]
         return self.diagnosis.if_independent(" ".join([slopes.trust_summary(self._judged), *rows]))
 
     @property
     def clearest_effect(self) -> str:
         """The best-measured combined effect as a sentence; empty if none is clear."""
-        clear = [each for each in self.group_effects if each.low > 0 or each.high < 0]
+        clear = [each for each in self.group_effects if 0 < each.low * each.high < np.inf]
         best = max(clear, key=lambda e: abs(e.estimate) / (e.high - e.low + 1e-300), default=None)
         return self.diagnosis.if_independent(
             effects.sentence(best, self.fit.design) if best else ""

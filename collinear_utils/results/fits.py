@@ -38,6 +38,7 @@ from collinear_utils.results.regression import Regression
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from collinear_utils.results.review import Review
     from collinear_utils.results.saved.model import Model
 
 MOST_ROWS_SHOWN = 40
@@ -287,6 +288,12 @@ class Fit(Displayable):
     def selection(self, diagnosis: Diagnosis) -> Selection:
         """How often each term, and each tangled group, is kept in bootstrap samples."""
         return Selection(self, diagnosis)
+
+    def review(self) -> "Review":
+        """Its equation, residual checks and refitting code. `Comparison.review` adds its error."""
+        from collinear_utils.results.review import Review
+
+        return Review(self)
 
     def caption(self) -> str:
         return ""

@@ -126,7 +126,8 @@ class LeastSquaresFit(Fit):
                 f"The slopes of {text.names(unknown)} are not identified: other values fit equally "
                 "well. The smallest standardised ones are shown, without tests."
             )
-        if inference.df > 0 and len(lone := index[inference.identified & self.se.isna()]):
+        bounded = True if (own := inference.model.separation) is None else own.sides[1:] == 0
+        if inference.df > 0 and len(lone := index[inference.identified & self.se.isna() & bounded]):
             yield f"These rest on one row or cluster, and so have no error: {text.names(lone)}."
 
 

@@ -1,7 +1,6 @@
 """A table and a `Spec`, checked and put in the form that every result starts from."""
 
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast
@@ -55,10 +54,9 @@ class Regression:
         originals = own.dependence.originals(len(design.y))
         trial = CountTrial.of(design, design.y - errors, own.validation, own.seed, originals)
         if trial.favours_poisson:
-            with suppress(InputError):  # it may have no finite fit
-                own = cls.of(
-                    data, target, {**options, "family": "poisson", "absorb": design.roles.absorb}
-                )
+            own = cls.of(
+                data, target, {**options, "family": "poisson", "absorb": design.roles.absorb}
+            )
         return own._with(count_trial=trial)
 
     @classmethod

@@ -31,7 +31,7 @@ FEW_VALUES = 10
 @dataclass(frozen=True, repr=False, eq=False)
 class Review(Displayable):
     fit: Fit
-    comparison: "Comparison"
+    comparison: "Comparison | None" = None
 
     @property
     def is_exact(self) -> bool:
@@ -53,7 +53,7 @@ class Review(Displayable):
         """What a reader should know before using the model, in Markdown; empty if nothing."""
         y, response = self.fit.design.y, code(self.fit.design.response)
         cautions = []
-        skill = self.comparison.advice.r_squared
+        skill = self.comparison.advice.r_squared if self.comparison else 0
         if self.fit.regression.ols.sigma == 0 or skill > (
             0.9999 if self.fit.design.is_linear else 0.98
         ):
@@ -75,7 +75,9 @@ class Review(Displayable):
     @property
     def _compared_as(self) -> str | None:
         """The fit's label in the comparison, if it took part."""
-        estimators = {} if self.fit.method == "gls" else self.comparison.estimators
+        estimators = (
+            self.comparison.estimators if self.comparison and self.fit.method != "gls" else {}
+        )
         same = (name for name, own in estimators.items() if repr(own) == repr(self.fit.estimator))
         return next(same, None)
 
@@ -87,7 +89,7 @@ class Review(Displayable):
         if self._why_unsaved:
             return None
         label, comparison = self._compared_as, self.comparison
-        if label is None or comparison.design is not self.fit.design:
+        if label is None or comparison is None or comparison.design is not self.fit.design:
             return self.fit.portable.to_dict()
         return calibrated(self.fit, comparison.held_out(label)[:2]).to_dict()
 
@@ -103,9 +105,9 @@ class Review(Displayable):
 
     def equation_parts(self) -> Iterator[Part]:
         fit, comparison, label = self.fit, self.comparison, self._compared_as
-        held_out = None if label is None else comparison.expected(label)
+        held_out = comparison.expected(label) if comparison and label else None
         yield model.expectation(fit.method, fit.settings, held_out, fit.words)
-        if comparison.recommended not in comparison.estimators:
+        if comparison and comparison.recommended not in comparison.estimators:
             other = code(comparison.recommended)
             yield f"The recommended method, {other}, has no slopes to show."
         design = fit.design
@@ -125,7 +127,7 @@ class Review(Displayable):
         yield Table(
             table.rename(index=design.label),
             caption,
-            most_rows=0,
+            most_rows=5 * bool(len(pinned)),
             always=[*map(design.label, pinned)],
         )
 

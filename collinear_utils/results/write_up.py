@@ -134,6 +134,9 @@ def _explanation(explanation: Explanation, cite: Citations) -> Iterator[str]:
         if inference.robust
         else ""
     )
+    adjusted = (
+        adjusted if inference.whitened is None else f" {cite('jackknife')}" * inference.robust
+    )
     floor = ", and no smaller than the model's own" * (
         inference.robust and not fit.design.is_linear
     )

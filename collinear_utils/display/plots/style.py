@@ -13,7 +13,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from collinear_utils.display.markup import plot_labels
 from collinear_utils.estimators.catalogue import CATALOGUE
@@ -151,6 +151,8 @@ def log_axis(ax: Axes, which: str) -> None:
         ticks = np.outer(10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1), steps)
         if len(inside := ticks[(ticks >= low) & (ticks <= high)]) > 1:
             axis.set_ticks(inside)
+        if len(inside) < 3:
+            axis.set_major_locator(MaxNLocator(5))
 
 
 def method_style(method: str, position: int) -> dict[str, Any]:

@@ -25,9 +25,13 @@ def plot_correlations(
     """`boxes` outline successive squares on the diagonal: each is a name and a size."""
     p = len(matrix)
     ax = style.axes_or_new(ax, float(np.clip(1.4 + 0.25 * p, 2.4, 5.0)))
-    image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
+    least = float(matrix.min(axis=None))
+    alike = 0.8 < least < 1 and p > 14  # on the whole scale, they would be one colour
+    image = ax.imshow(
+        matrix, cmap="Reds" if alike else "RdBu_r", vmin=least if alike else -1, vmax=1
+    )
     key = ax.inset_axes((1.04, 0.15, 0.04, 0.7))
-    ax.figure.colorbar(image, key, label="Correlation", ticks=[-1, 0, 1])
+    ax.figure.colorbar(image, key, label="Correlation", ticks=None if alike else [-1, 0, 1])
     shown = np.arange(0, p, -(-p // 30))
     labels = plot_labels(matrix.index[shown], 20)
     ax.set_xticks(shown, labels, rotation=45 if p < 20 else 90, ha="right", rotation_mode="anchor")

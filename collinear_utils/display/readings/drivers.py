@@ -86,7 +86,7 @@ def order_reading(table: pd.DataFrame) -> str:
         return f"{opening} {ranges}"
     rest = "; then the rest" * (len(tiers) > MOST_TIERS)
     ends = [table.index.get_indexer(tier[[0, -1]]) + 1 for tier in mixed]
-    unclear = listing((f"{a} to {b}" if b > a + 1 else f"{a} and {b}" for a, b in ends), 5)
+    unclear = listing((f"{a}–{b}" for a, b in ends), 5)
     return (
         f"**The data cannot settle the order within ranks {unclear}.** "
         f"This much is clear: {'; then '.join(said)}{rest}. {ranges}"
@@ -113,7 +113,7 @@ def tables(table: pd.DataFrame, groups: pd.DataFrame, pinned: Sequence[str]) -> 
     tangled = len(groups) < len(table)
     by_term = _shown(table).assign(group=table["group"]) if tangled else _shown(table)
     yield shares(
-        by_term, "Shares by term.", most_rows=0, always=pinned
+        by_term, "Shares by term.", most_rows=5 * bool(pinned), always=pinned
     )  # the figure has the largest
     if tangled and len(groups) > 1:
         members = [listing(own, 4) if len(own) > 1 else "" for own in groups["members"]]

@@ -14,7 +14,7 @@ from collinear_utils.display.readings.tangles import MOST_GROUPS
 from collinear_utils.display.readings.words import Words, change_in
 from collinear_utils.display.text import listing, number
 
-MOST_MOVES = 15
+MOST_MOVES = 8
 
 
 def sentence(effect: GroupEffect, design: Design) -> str:
@@ -74,7 +74,7 @@ def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> 
             finding = "the group matters" if clear else "a test of all its slopes is inconclusive"
             points.append(f"Given the other predictors, {finding}: {f_is(test)}.")
         else:
-            points.append("There are too few independent rows to test all its slopes together.")
+            points.append("These rows cannot test all its slopes together.")
         if words := sentence(effect, design):
             points.append(words + _moves(effect, design))
         if not np.isnan(effect.rows_needed):

@@ -3,6 +3,7 @@
 from collinear_utils.diagnostics.independence import Likeness
 from collinear_utils.display.markup import code
 from collinear_utils.display.text import count, fixed, listing, number, p_is
+from collinear_utils.families import BINOMIAL
 from collinear_utils.inference.least_squares import FTest, LeastSquares
 
 
@@ -14,6 +15,8 @@ def kind_of_errors(fit: LeastSquares) -> str:
     clusters = 0 if dependence.clusters is None else int(dependence.clusters.max()) + 1
     if fit.whitened is not None:
         basis = f"{count(clusters, 'cluster')} and stretches" if clusters else "stretches"
+        if clusters and not fit.model.source.is_plain:
+            return f"jackknife standard errors over {basis} of time, widened for any trend"
         if fit.generalised:
             return f"jackknife standard errors over {basis} of time"
         return (
@@ -41,8 +44,15 @@ def series_reading(time: str, fit: LeastSquares, *, found: bool) -> str:
         if found
         else f"The rows are ordered by {code(time)}."
     )
-    if not fit.is_serial or fit.whitened is None:
+    if fit.whitened is None:
         return words
+    if not fit.is_serial:
+        if fit.dependence.clusters is None:
+            return f"{words} The intervals allow for errors that persist or trend."
+        remedy = f" `--absorb` on {code(time)} would take those out." * (
+            fit.model.source.family != BINOMIAL
+        )
+        return f"{words} The clusters rise and fall together, which widens the intervals.{remedy}"
     trend = len(fit.whitened.shift) > int(fit.problem.spectrum.rank[0]) + 1
     return (
         f"{words} Errors that persist or trend mislead OLS, so the slopes "

@@ -16,20 +16,22 @@ from collinear_utils.resampling.counts import CountTrial
 OVERDISPERSED = 1.5
 
 
-def model_reading(fit: LeastSquares, design: Design, trial: CountTrial | None) -> str:
+def model_reading(
+    fit: LeastSquares, design: Design, trial: CountTrial | None, *, saturated: bool
+) -> str:
     response = code(design.response)
     if design.outcomes:
         events = f"{code(design.outcomes[1])} ({int(design.y.sum()):,} of {len(design.y):,} rows)"
         if design.is_linear:
             return f"Linear, for the probability that {response} is {events}."
-        return (
-            f"Logistic: the event is that {response} is {events}. The VIFs are this model's, which "
-            "gives most weight to the rows whose outcome is most in doubt."
-        )
+        vifs = " The VIFs are this model's, which gives most weight to the rows most in doubt."
+        return f"Logistic: the event is that {response} is {events}.{vifs * (not saturated)}"
     if design.is_linear:
         return f"Linear. {_trial(design, trial)}" if trial else ""
     exposure = f", per {code(design.roles.exposure)}" if design.roles.exposure else ""
-    sentences = [f"Poisson, for {response}{exposure}; the VIFs are this model's."]
+    sentences = [
+        f"Poisson, for {response}{exposure}." + " The VIFs are this model's." * (not saturated)
+    ]
     sentences += [_trial(design, trial)] if trial else []
     if (dispersion := fit.sigma**2 * fit.model.information) >= OVERDISPERSED:
         allowed = "allow for that" if fit.robust else "are classical, and so too narrow"
@@ -41,25 +43,23 @@ def model_reading(fit: LeastSquares, design: Design, trial: CountTrial | None) -
 
 
 def _trial(design: Design, trial: CountTrial) -> str:
-    change = f"{percent(abs(trial.change))} ± {percent(trial.change_se)}"
-    side = "lower" if trial.change < 0 else "higher"
-    held = (
-        f"Poisson's held-out MSE is {change} {side}"
-        if trial.change < 10
-        else "Poisson predicts far worse"
+    decimals = int(abs(trial.change) < 0.02)
+    size, side = percent(abs(trial.change), decimals), "lower" if trial.change < 0 else "higher"
+    if np.isinf(trial.change):
+        error = "Poisson has no finite fit"
+    elif trial.change > 10:
+        error = "Poisson predicts far worse"
+    elif np.isnan(trial.change_se):
+        error = f"Poisson's MSE on these rows is {size} {side}"
+    else:
+        error = f"Poisson's held-out MSE is {size} ± {percent(trial.change_se, decimals)} {side}"
+    negative = count(trial.negative, "negative count") if trial.negative else "no negative count"
+    link = "but" if bool(trial.negative) == (trial.change > 0) else "and"
+    other = "poisson" if design.is_linear else "gaussian"
+    return (
+        f"{code(design.response)} could be a count, so both models were tried: the linear one "
+        f"predicts {negative}, {link} {error}. For the other, give `--family {other}`."
     )
-    words = f"{code(design.response)} could be a count, so both models were tried: "
-    if not trial.favours_poisson:
-        words += "the linear one predicts no negative values"
-        return words + (f", and {held}." if not np.isnan(trial.change) else ".")
-    reasons = [f"the linear one predicts {count(trial.negative, 'negative count')}"] * bool(
-        trial.negative
-    )
-    reasons += [held] * (not np.isnan(trial.change))
-    words += ", and ".join(reasons)
-    if design.is_linear:
-        return f"{words}, but the Poisson one has no finite fit."
-    return f"{words}. For the linear one, give `--family gaussian`."
 
 
 def no_model(design: Design) -> str:
@@ -79,10 +79,13 @@ def separation_reading(separation: Separation | None, columns: Sequence[str], ro
     own = [columns[j] for j in separation.columns]
     perfect = f"all {rows:,} rows" if separation.rows == rows else count(separation.rows, "row")
     verb = "predicts" if len(own) == 1 else "together predict"
+    if separation.rows == rows:
+        ending = "but no slope has a margin of error or a test"
+    else:
+        ending = f"and the data do not bound {'that one' if len(own) == 1 else 'those'}"
     return (
         f"{names(own, 6)} {verb} the outcome of {perfect} perfectly, so maximum likelihood has no "
-        "finite answer. The slopes are Firth's finite estimates, and on one side the data set no "
-        f"limit to {'that one' if len(own) == 1 else 'those'}."
+        f"finite answer. The slopes are Firth's finite estimates, {ending}."
     )
 
 

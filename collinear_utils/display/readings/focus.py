@@ -1,6 +1,6 @@
 """One effect: its size, what collinearity cost it, and how it moves."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,27 @@ from collinear_utils.display.readings.words import change_in
 from collinear_utils.display.text import count, listing, names, number
 from collinear_utils.inference.least_squares import FTest
 
+STORED_PRODUCT = (
+    "Some columns are powers or products of others, and cannot really be held fixed: write those "
+    "in a formula to get the whole effect."
+)
 
-def estimate_reading(design: Design, term: str, table: pd.DataFrame, test: FTest) -> str:
-    """`table` has a row for each of the term's columns, and the `step` to quote it for."""
+
+def estimate_reading(
+    design: Design, term: str, table: pd.DataFrame, test: FTest, through: Sequence[str]
+) -> str:
+    """`table` has a row for each of the term's columns, and the `step` to quote it for. It is
+    averaged `through` any powers and products."""
+    averaged = f" That is averaged over the rows, since it also acts through {names(through)}."
+    averaged *= bool(through)
     if len(table) > 1:
         if np.isnan(test.f):
             return f"**The data cannot test the effect of {code(term)} as a whole.**"
         finding = "matters" if test.p_value < SIGNIFICANCE else "has no clear effect"
-        return f"**With the rest held fixed, {code(term)} {finding}:** {f_is(test)}."
+        return (
+            f"**With the rest held fixed, {code(term)} {finding}:** {f_is(test)}."
+            + f" That includes {names(through)}." * bool(through)
+        )
     column, own = table.index[0], table.iloc[0]
     if np.isnan(own["low"]):
         return f"**These data cannot give the effect of {code(term)} with a margin of error.**"
@@ -31,7 +44,18 @@ def estimate_reading(design: Design, term: str, table: pd.DataFrame, test: FTest
         else f"{code(design.label(column))} is {number(own['step'], 1)} higher"
     )
     change, limits = change_in(design, *own[["estimate", "low", "high"]] * own["step"])
-    return f"**Where {where} and the rest is held fixed, {change}** ({limits})."
+    return f"**Where {where} and the rest is held fixed, {change}** ({limits}).{averaged}"
+
+
+def coefficient_reading(term: str, table: pd.DataFrame, entwined: Sequence[str]) -> str:
+    """For a term that cannot change while the `entwined` ones stay fixed."""
+    own, shares = table.iloc[0], f"shares its inputs with {names(entwined)}, so"
+    if len(table) > 1 or np.isnan(own["low"]):
+        return f"**{code(term)} {shares} it has no one effect.**"
+    return (
+        f"**The coefficient of {code(term)} is {number(own['estimate'])}** (95% interval "
+        f"{number(own['low'])} to {number(own['high'])}). It {shares} that is no effect by itself."
+    )
 
 
 def widening_reading(

@@ -67,7 +67,16 @@ def _size(advice: Advice) -> str:
 
 def _also(advice: Advice, words: Words) -> str:
     other = advice.method != advice.baseline and advice.close
-    return f" About as good: {listing(map(words.method, advice.close))}." if other else ""
+    also = f" About as good: {listing(map(words.method, advice.close))}." if other else ""
+    if (
+        advice.best in (advice.method, advice.baseline, *advice.close)
+        or advice.method == advice.baseline
+    ):
+        return also
+    return (
+        f"{also} The lowest score is that of {words.method(advice.best)}, but its lead is not "
+        "proven."
+    )
 
 
 def proof(advice: Advice, scores: pd.Series, words: Words) -> str:
@@ -150,6 +159,11 @@ def selection_parts(
         return
     table = terms.sort_values("selection_rate", ascending=False, kind="stable")
     caption = f"How often {method}, as tuned, keeps each term in {draws} bootstrap samples."
+    if (
+        seldom := (table["selection_rate"] < 0.1) & ~table.index.isin(pinned)
+    ).sum() > MOST_SELECTED:
+        caption += f" Not shown: {count(int(seldom.sum()), 'term')} kept in under 10% of them."
+        table = table[~seldom]
     table = table if len(groups) else table.drop(columns="group")
     yield Table(table, caption, most_rows=0 if folded else MOST_SELECTED, always=pinned)
     if len(groups):

@@ -22,16 +22,17 @@ OTHERS = {  # for one slope, and for several
     "tangled": ("is too tangled to read alone", "are too tangled to read alone"),
     "no clear effect": ("shows no clear effect", "show no clear effect"),
     "fragile": ("is fragile", "are fragile"),
-    "separates": ("is limited on one side only", "are limited on one side only"),
+    "separates": ("is unbounded", "are unbounded"),
     "unreplicated": ("rests on one row or cluster", "rest on one row or cluster"),
     "not identified": ("is not identified", "are not identified"),
 }
 MEANINGS = {
     "usable": "the interval excludes zero and no check overturns that",
-    "fragile": "the interval excludes zero, but a few rows decide that, or resampling flips it",
+    "fragile": "the interval excludes zero, but a few rows or an unbounded partner decide that, "
+    "or resampling flips it",
     "tangled": "the interval includes zero, and collinearity has widened it",
     "no clear effect": "the interval includes zero, and the VIF is under {:g}",
-    "separates": "it fits some outcomes perfectly, so the data limit it on one side only",
+    "separates": "some outcomes are fitted perfectly, so the data limit it on one side at most",
     "unreplicated": "it rests on one row or cluster, so its error cannot be measured",
     "not identified": "other values fit exactly as well",
 }
@@ -40,7 +41,7 @@ MEANINGS = {
 def trust_summary(trust: pd.DataFrame) -> str:
     verdicts = trust["verdict"]
     if trust["low"].isna().all():
-        return "No single slope can be estimated with a margin of error."
+        return "With every predictor in the model, no single slope has a margin of error."
     if (verdicts == "usable").all():
         few = {1: "The slope is usable.", 2: "Both slopes are usable."}
         return few.get(len(trust), f"All {len(trust)} slopes are usable.")
@@ -58,7 +59,7 @@ def trust_summary(trust: pd.DataFrame) -> str:
         "usable": "Usable",
         "fragile": "Significant, but fragile",
         "tangled": "Too tangled to read alone",
-        "separates": "Limited on one side only",
+        "separates": "Unbounded",
         "unreplicated": "Resting on one row or cluster",
         "not identified": "Not identified",
     }

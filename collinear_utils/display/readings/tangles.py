@@ -211,11 +211,15 @@ def influence_reading(rows: InfluentialRows | None) -> str:
     )
 
 
-def strata_reading(factors: Sequence[str], vifs: pd.Series, within: pd.Series) -> str:
+def strata_reading(
+    factors: Sequence[str], vifs: pd.Series, within: pd.Series, design: Design
+) -> str:
     """`vifs` are the other terms' in the whole model, and `within` theirs within the factors."""
+    option = "`--groups`" if design.family.name == "binomial" else "`--absorb` or `--groups`"
+    advice = f" The intervals take a level's rows as independent; if they are not, give {option}."
     return (
         f"That is within {names(factors)}, taken as fixed effects. "
         f"Counting the levels as predictors would take the VIF of "
         f"{code(vifs.idxmax())} from {number(within[vifs.idxmax()])} to {number(vifs.max())}, "
-        "since it varies little within a level; `--absorb` takes such factors out."
+        "since it varies little within a level." + advice * (design.roles.groups is None)
     )

@@ -8,6 +8,7 @@ from collinear_utils.design.suspects import doubtful_roles, missing_codes
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.text import count, listing, names, near_one, number, percent
+from collinear_utils.sample import is_indicator
 
 MOST_REASONS = 15
 LARGE_LOSS = 0.1  # of the rows
@@ -70,7 +71,21 @@ def _checks(design: Design) -> list[str]:
         f"{code(name)} was used as a predictor; if it is {role}, {REMEDY.get(role, 'exclude it')}."
         for name, role in doubtful_roles(design).items()
     ]
+    if (name := design.roles.weights) and _could_count_rows(design, name):
+        checks.append(
+            f"{code(name)} is taken as sampling weights, so each row is one observation. If it "
+            "counts "
+            "observations, the intervals are far too wide: repeat each row that many times instead."
+        )
     return checks + [note.sentence(code) for note in left_out.notes if note.kind in WEIGHTY_NOTES]
+
+
+def _could_count_rows(design: Design, weights: str) -> bool:
+    cells = design.cells(weights)
+    if cells.dtype.kind not in "fiu" or (cells % 1).any():
+        return False
+    named = weights.casefold() in ("freq", "frequency", "count", "counts", "n")
+    return named or bool(is_indicator(design.x).all())
 
 
 def restating_warning(design: Design, restating: Mapping[str, float]) -> str:

@@ -20,15 +20,14 @@ WRONG_WAY = 1e-7  # of the largest move
 @dataclass(frozen=True)
 class Maximum:
     coordinates: Floats  # (k,)
-    direction: Floats | None = None  # (k,) along which the likelihood rises for ever, if any
-    separated: Flags | None = None  # (n,) the rows that it would fit perfectly
+    separated: Flags | None = None  # (n,) the rows that can be fitted perfectly, if any
     adjusted: tuple[Floats, Floats] | None = None  # the response and weights that Firth's fit fits
 
 
 def maximise(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXACT) -> Maximum:
     """`weights` are positive, and count rows."""
     found = likeliest(rows, weights, start, tolerance)
-    if found.direction is None:
+    if found.separated is None:
         return found
     coordinates = null_coordinates(rows, weights)
     for _ in range(MOST_FIRTH_STEPS):
@@ -41,7 +40,7 @@ def maximise(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXAC
 
 
 def likeliest(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXACT) -> Maximum:
-    """The maximum, or else a direction in which there is none."""
+    """The maximum, or else the rows that leave it without one."""
     coordinates, side = start, rows.family.open_side(rows.y)
     for _ in range(MOST_STEPS):
         step, moves = _step(rows, weights, coordinates)
@@ -49,10 +48,10 @@ def likeliest(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXA
         if largest < tolerance:
             return Maximum(coordinates)
         if side.all() and (side * (rows.scores @ coordinates) > 0).all():
-            return Maximum(coordinates, coordinates, side != 0)
+            return Maximum(coordinates, side != 0)
         if np.where(side == 0, np.abs(moves), -side * moves).max() <= WRONG_WAY * largest:
             break
-    return Maximum(coordinates, step, np.abs(moves) > 1e3 * WRONG_WAY * largest)
+    return Maximum(coordinates, np.abs(moves) > 10 * WRONG_WAY * largest)
 
 
 def null_coordinates(rows: Rows, weights: Floats) -> Floats:

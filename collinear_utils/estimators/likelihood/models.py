@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from collinear_utils.arrays import Flags, Floats
-from collinear_utils.estimators.adaptive_lasso import AdaptiveLasso
+from collinear_utils.estimators.adaptive_lasso import PILOT_PENALTY, AdaptiveLasso
 from collinear_utils.estimators.base import Estimator, Grid, PenalisedEstimator
 from collinear_utils.estimators.lasso import Lasso
 from collinear_utils.estimators.likelihood.maximum import EXACT
 from collinear_utils.estimators.likelihood.paths import Path
 from collinear_utils.estimators.likelihood.sets import Sets
 from collinear_utils.estimators.ols import Ols
+from collinear_utils.estimators.ridge import Ridge
 from collinear_utils.estimators.stepwise import Stepwise
 from collinear_utils.lazy import lazy
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
@@ -51,8 +52,9 @@ class Models:
             return estimator, np.ones(sets.units.shape)
         if (sets.plain.residual_df > 0).all():
             return Lasso(penalty=estimator.penalty), np.abs(self.unpenalised[0])
-        null = replace(sets.working(sets.null, sets.units), rows=np.ones(len(sets), np.int64))
-        return Lasso(penalty=estimator.penalty), 1 / estimator.weights(null)
+        penalty = {"penalty": np.full((len(sets), 1), PILOT_PENALTY)}
+        pilot = Ridge().path(sets.working(sets.null, sets.units), penalty)[..., 0]
+        return Lasso(penalty=estimator.penalty), np.abs(pilot)
 
     def grid(self, estimator: Estimator) -> Grid:
         """Half as many points as least squares takes, since here each costs a pass over the rows.

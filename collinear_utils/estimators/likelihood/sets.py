@@ -127,14 +127,8 @@ class Sets:
         self, own: int, columns: Flags, near: Floats | None = None, tolerance: float = EXACT
     ) -> tuple[Floats, Maximum]:
         """One set's unpenalised slopes on some columns, the shortest if there are many, and the
-        fit in the table's coordinates, with any direction as a level and slopes. `near` are the
-        coordinates of a fit to start from."""
+        fit in the table's coordinates. `near` are the coordinates of a fit to start from."""
         rows, slopes, basis = self.restricted(own, columns)
         start = np.linalg.lstsq(basis, self.null[own] if near is None else near)[0]
         found = maximise(rows, self.weights[own][self.weights[own] > 0], start, tolerance)
-        direction = found.direction
-        if direction is not None:
-            direction = np.append(direction[0], slopes @ direction)
-        return slopes @ found.coordinates, replace(
-            found, coordinates=basis @ found.coordinates, direction=direction
-        )
+        return slopes @ found.coordinates, replace(found, coordinates=basis @ found.coordinates)

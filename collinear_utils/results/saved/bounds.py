@@ -26,6 +26,7 @@ class Spread(Record):
     counts: bool
     below: float = 0.0
     above: float = 0.0
+    most: float | None = None  # the largest count predicted when fitting
 
     @model_validator(mode="after")
     def _paired(self) -> Self:
@@ -34,6 +35,8 @@ class Spread(Record):
 
     def size(self, means: Floats, leverage: Floats) -> Floats:
         variance = (1 + leverage) * (means if self.counts else 1)
+        if self.most is not None:  # more exposure makes the rate no better known
+            variance = variance * np.maximum(means / self.most, 1)
         return np.interp(means, self.knots, self.sizes) * np.sqrt(variance)
 
     def limits(self, means: Floats, leverage: Floats) -> tuple[Floats, Floats]:

@@ -102,7 +102,7 @@ def _spread(regression: Regression, rows: Ints, means: Floats, leverage: Floats)
     knots, sizes = _typical(
         means, np.abs(errors) * reciprocal(flat.size(means, leverage)), distinct
     )
-    shape = Spread(knots=knots, sizes=sizes, counts=counts)
+    shape = Spread(knots=knots, sizes=sizes, counts=counts, most=means.max() if counts else None)
     scores = errors * reciprocal(shape.size(means, leverage))
     units = rows if validation.unit is None else validation.unit[rows]
     if validation.forwards:  # errors near in time are alike

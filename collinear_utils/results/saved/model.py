@@ -22,6 +22,7 @@ from collinear_utils.results.saved.bounds import Record, Region, Spread
 from collinear_utils.results.saved.stored import StoredRule, cause_of
 
 FORMAT, VERSION = "collinear model", 1
+FAR_BEYOND = 1.5  # times the largest
 MOST_REASONS = 3  # given for one row
 
 
@@ -64,6 +65,8 @@ class Model:
         with np.errstate(over="ignore", invalid="ignore"):  # an absurd value is flagged anyway
             means, leverage = self.rule.means(data, x, note), self.region.check(x, note)
             low, high = self.spread.limits(means, leverage) if self.spread else (np.nan, np.nan)
+            if self.spread and self.spread.most:
+                note(means > FAR_BEYOND * self.spread.most, "the count is far above any fitted")
         columns = {"prediction": means, "low": low, "high": high, "unusual": unusual}
         return pd.DataFrame(columns, data.index).astype({"unusual": "str"})
 
