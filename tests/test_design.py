@@ -247,3 +247,10 @@ def test_the_summary_says_what_may_change_the_answer():
 def test_a_state_amid_the_rows_is_not_called_a_summary():
     data = table().assign(state=[*"abcdefgh", "SD", *"ijklmnopqrstuvwxyzABC"] * 2)
     assert "summary" not in cu.diagnose(data, "y").usage
+
+
+def test_a_stray_word_is_counted_by_cells_and_placed_by_its_first_row():
+    cells = [str(i % 4) for i in range(40)]
+    cells[5] = cells[9] = cells[30] = "oops"
+    with pytest.raises(cu.InputError, match=r"row 6 has 'oops' \(cells like it: 3\)"):
+        cu.fit(pd.DataFrame({"x": cells, "y": range(40)}), "y")

@@ -127,3 +127,13 @@ def test_the_total_of_a_long_table_is_found(label):
     data = table(n=31_000).drop(columns="kind")
     total = data.sum(numeric_only=True).to_dict() | {"who": label or "p31000"}
     assert len(cu.read_table(pd.concat([data, pd.DataFrame([total])]))) == len(data)
+
+
+def test_a_design_shares_the_measurements_and_an_edit_does_not_reach_it(tmp_path):
+    written = table()[["x", "y"]].assign(target=table(1)["y"])
+    written.to_csv(tmp_path / "a.csv", index=False)
+    data = cu.read_table(tmp_path / "a.csv")
+    x = cu.diagnose(data, "target").design.x
+    assert np.shares_memory(x, data["x"].to_numpy())
+    data.loc[0, "x"] = 99.0
+    np.testing.assert_array_equal(x, written[["x", "y"]])

@@ -35,6 +35,7 @@ LAYERS = [
         "limits",
         "locations",
         "options",
+        "parallel",
         "terms",
         "families",
         "sample",

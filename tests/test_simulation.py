@@ -12,9 +12,9 @@ from helpers import table
 from numpy.testing import assert_allclose
 
 import collinear_utils as cu
+from collinear_utils import parallel
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.linalg.blocks import Blocks
-from collinear_utils.resampling import parallel
 from collinear_utils.resampling.simulation import run
 from collinear_utils.resampling.simulation.scenarios import FixedDesignScenario
 from collinear_utils.terms import Terms

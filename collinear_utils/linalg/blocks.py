@@ -6,6 +6,7 @@ in n.
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import sqrt
 from typing import Self
 
@@ -15,9 +16,11 @@ from collinear_utils.arrays import Floats, Ints
 from collinear_utils.linalg import householder
 from collinear_utils.linalg.compiled import copy_scaled, kernel
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.parallel import in_parallel, thread_count
 from collinear_utils.sample import Sample
 from collinear_utils.terms import Terms
 
+LONG_READ = 5e7  # operations, from which the blocks are shared out among threads
 SCORED_ROWS = 128  # at a time
 
 
@@ -55,9 +58,17 @@ class Blocks:
         shift = np.append(x[0, spread].mean(axis=0), typical)
         columns = np.empty((tables, p + 2, starts[-1]))
         roots = np.empty(0) if weights is None else np.sqrt(weights)
-        householder.compress(
-            _any_layout(x), _any_layout(y), roots, shift, labels, sizes, starts, columns
-        )
+        rows = _any_layout(x), _any_layout(y), roots, shift, labels
+
+        def fill(span: tuple[int, int]) -> None:
+            own = slice(*span)
+            householder.compress(*rows, own.start, sizes[own], starts[own.start :], columns)
+
+        if n * p**2 < LONG_READ:
+            fill((0, len(sizes)))
+        else:
+            edges = np.unique(np.linspace(0, len(sizes), thread_count() + 1, dtype=int)).tolist()
+            in_parallel(fill, list(pairwise(edges)), "Reading rows", n * p**2)
         masses = sizes.astype(float) if weights is None else np.bincount(labels, weights)
         return cls(columns, starts, sizes, np.asarray(masses, float), shift, terms)
 

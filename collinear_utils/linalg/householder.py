@@ -67,12 +67,14 @@ def compress(
     roots: Floats,
     shift: Floats,
     labels: Ints,
+    first: int,
     sizes: Ints,
     starts: Ints,
     out: Floats,
 ) -> None:
     """One pass over the rows of `[1, x, y] - shift`, leaving each block's factor in `out`.
 
+    `sizes` and `starts` describe some blocks from `first` on. The others' rows are passed over.
     Each row is multiplied by the root of its weight, unless `roots` is empty.
     A block whose slot in `out` has room for all of its rows is copied as it is.
     """
@@ -90,7 +92,9 @@ def compress(
         factors = np.zeros((tall, width, width))
         used = np.zeros(blocks, np.int64)
         for row in range(rows):
-            block = labels[row]
+            block = labels[row] - first
+            if not 0 <= block < blocks:
+                continue
             slot, at = slots[block], used[block]
             target = buffers[slot] if slot >= 0 else out[table]
             at += 0 if slot >= 0 else starts[block]

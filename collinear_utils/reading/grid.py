@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from collinear_utils.arrays import Flags, Ints
 from collinear_utils.errors import InputError
@@ -18,6 +19,7 @@ class Grid:
     lengths: Ints  # how many cells each row has in the file
     account: Account
     gap_words: set[str] = field(default_factory=set)  # in the columns that are numbers already
+    measured: pd.DataFrame | None = None  # those columns again, as one block of the same memory
 
     def __post_init__(self) -> None:
         self.kept: Flags = np.ones(len(self.lines), bool)

@@ -10,6 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.io.common import infer_compression
@@ -71,14 +72,14 @@ def _read(path: Path, options: ReadOptions) -> Grid:
     sample = taken(ends.cells, ends.rows)
     options["decimal"] = options["decimal"] or decimal_mark(sample, options["delimiter"])
     start, end = sum(map(len, head[:first])), size - sum(map(len, tail[last + 1 - len(head) :]))
-    cells, gap_words = _body(path, start, end, _column_types(sample, options), options)
+    cells, measured, gap_words = _body(path, start, end, _column_types(sample, options), options)
 
     unseen = len(cells) - len(sample)
     account.lines += unseen
     for lines in account.left_out.values():
         lines[:] = [line + unseen * (line > len(head)) for line in lines]
     lines = np.arange(len(cells)) + first + 1
-    return Grid(cells, lines, np.full(len(cells), width), account, gap_words)
+    return Grid(cells, lines, np.full(len(cells), width), account, gap_words, measured)
 
 
 def _column_types(sample: pa.Table, options: ReadOptions) -> dict[str, pa.DataType]:
@@ -102,8 +103,8 @@ def _column_types(sample: pa.Table, options: ReadOptions) -> dict[str, pa.DataTy
 
 def _body(
     path: Path, start: int, end: int, types: dict[str, pa.DataType], options: ReadOptions
-) -> tuple[pa.Table, set[str]]:
-    """The rows between two offsets, block by block; and the words for a gap among measurements."""
+) -> tuple[pa.Table, pd.DataFrame, set[str]]:
+    """The rows between two offsets, block by block; their measurements; and the words for a gap."""
     measured = [name for name, kind in types.items() if kind != TEXT]
     others, gap_words = [name for name, kind in types.items() if kind == TEXT], set[str]()
     with path.open("rb") as file:
@@ -137,7 +138,8 @@ def _body(
         values = np.empty((len(measured), bounds[-1]))
         text = pa.concat_tables(pool.map(fill, spans, pairwise(bounds)))
     columns = dict(zip([*measured, *others], [*values, *text.columns], strict=True))
-    return pa.table({name: columns[name] for name in types}), gap_words
+    numbers = pd.DataFrame(values.T, columns=measured, copy=False)
+    return pa.table({name: columns[name] for name in types}), numbers, gap_words
 
 
 def _parsed(

@@ -141,6 +141,9 @@ def _typed(grid: Grid, options: ReadOptions) -> pd.DataFrame:
     else:
         options["decimal"] = options["decimal"] or decimal_mark(cells, options["delimiter"])
         table = type_cells(cells, grid.gap_words, options, grid.account)
+    if grid.measured is not None and grid.kept.all():  # a design can use one block without a copy
+        others = table.drop(columns=grid.measured.columns)
+        table = pd.concat([grid.measured, others], axis=1)[table.columns]
     names, decimal = table.columns.tolist(), options["decimal"] or "."
     numeric, missing = find_columns(options["numeric"], names), listed(options["missing"])
     for name in numeric:

@@ -16,6 +16,9 @@ def set_up(log: str, watched: bool) -> None:
     _tame_bars(watched)
     # Standard error goes to the command's, for notices. Warnings are for whoever edits the cells.
     warnings.showwarning = lambda *_, **__: None
+    # Our threads each take a fold. BLAS's would compete with them, and could change the last digit.
+    for library in ("OPENBLAS", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     import pandas as pd
 
     # Figures must reach the notebook whatever backend the shell names, and tables stay whole.

@@ -8,8 +8,8 @@ from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.estimators.base import Estimator, Grid
 from collinear_utils.estimators.ols import Ols
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.parallel import SMALL_WORK, in_parallel
 from collinear_utils.resampling.effort import Effort
-from collinear_utils.resampling.parallel import SMALL_WORK, in_parallel
 from collinear_utils.resampling.splits import Validation, leave_out, resample
 from collinear_utils.resampling.trainer import Trainer
 from collinear_utils.sample import Sample
@@ -26,8 +26,6 @@ class Resampler:
         self._seed = seed
         units = Validation(len(sample.y), unit=validation.unit)
         rows, columns = sample.x.shape
-        self._work = Effort.of(sample).work
-        self._batch = 1000 if self._work < SMALL_WORK else 25
         # A block with no more rows than columns would save nothing.
         few = int(np.clip(rows // (4 * columns), *BLOCKS_OF_A_LARGE_TABLE))
         count = units.units if rows <= ROWS_RESAMPLED_SINGLY else few
@@ -37,6 +35,9 @@ class Resampler:
             labels = units.deal(count, np.random.default_rng(seed))
         self._training = Trainer(sample, labels).on(partial(leave_out, labels[:1]), exact=False)
         self.units = len(self._training.blocks.sizes)
+        kept = int(self._training.blocks.starts[-1])
+        self._work = max(Effort.of(sample).work, kept * columns * min(kept, columns))
+        self._batch = 1000 if self._work < SMALL_WORK else 25
 
     def slopes(self, estimator: Estimator, chosen: Grid, draws: int) -> Floats:
         """(draws, p) slopes in the data's units; NaN where a draw cannot tell one."""

@@ -1,6 +1,6 @@
 """Nested cross-validation: every method is tuned inside, and scored on, the same folds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,9 +12,9 @@ from collinear_utils.design.build import Design
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
 from collinear_utils.families import BINOMIAL
+from collinear_utils.parallel import in_parallel
 from collinear_utils.resampling.effort import Effort
 from collinear_utils.resampling.held_out import HeldOut
-from collinear_utils.resampling.parallel import in_parallel
 from collinear_utils.resampling.splits import Splits, Validation
 from collinear_utils.resampling.trainer import Trainer, scored_by_rows
 
@@ -125,13 +125,21 @@ def _foreign(estimator: Any, design: Design, counts: Ints, test: Flags) -> Float
 def _linear_predictors(
     design: Design, labels: Ints, splits: Splits, models: Sequence[Model]
 ) -> list[Floats]:
-    """Each split's, (test rows, methods), reading the table once in cache-sized chunks."""
-    pieces: list[list[Floats]] = [[] for _ in models]
-    offsets = design.row_offsets
+    """Each split's, (test rows, methods)."""
+    sizes, offsets = (splits.test > 0) @ np.bincount(labels), design.row_offsets
+    etas, filled = [np.empty((size, len(models[0][2]))) for size in sizes], 0 * sizes
+    for split, rows, x in rows_of_sets(design.x, labels, splits.test):
+        coef, mean, levels = models[split]
+        etas[split][filled[split] :][: len(rows)] = (x - mean) @ coef + levels + offsets[rows, None]
+        filled[split] += len(rows)
+    return etas
+
+
+def rows_of_sets(x: Floats, labels: Ints, counts: Ints) -> Iterator[tuple[int, Ints, Floats]]:
+    """Each set's number, with the positions and values of a few of its rows at a time. The table is
+    read once, in cache-sized chunks."""
     for start in range(0, len(labels), CHUNK_ROWS):
-        chunk = slice(start, start + CHUNK_ROWS)
-        x, offset = np.ascontiguousarray(design.x[chunk]), offsets[chunk, None]
-        for held, (coef, mean, levels), own in zip(splits.test > 0, models, pieces, strict=True):
-            rows = held[labels[chunk]]
-            own.append((x[rows] - mean) @ coef + levels + offset[rows])
-    return [np.concatenate(own) for own in pieces]
+        chunk = np.ascontiguousarray(x[start : start + CHUNK_ROWS])
+        for number, held in enumerate(counts > 0):
+            if len(rows := np.flatnonzero(held[labels[start : start + CHUNK_ROWS]])):
+                yield number, start + rows, chunk[rows]

@@ -17,7 +17,7 @@ from collinear_utils.inference.least_squares import CONFIDENCE, margin
 from collinear_utils.inference.timeline import Timeline
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import reciprocal
-from collinear_utils.linalg.shapley import Game
+from collinear_utils.parallel import in_parallel
 from collinear_utils.resampling.shares import BUDGET, MOST_COST, Estimate, Sharing
 from collinear_utils.resampling.splits import Validation
 from collinear_utils.sample import Sample
@@ -114,13 +114,14 @@ def _deleting(sharing: Sharing, labels: Ints) -> tuple[Floats, Floats]:
     count = int(np.clip(each / sharing.ordering_cost, FEWEST_ORDERINGS, MOST_ORDERINGS))
     orderings = sharing.orderings(count)
 
-    def gains_of(game: Game) -> Floats:
-        if sharing.exact_cost < each:
-            return game.exact()
-        return np.asarray(np.mean([game.along(order) for order in orderings], axis=0))
+    def shares_of(counts: Ints) -> Floats:
+        game = sharing.game(blocks.decompose(counts[None]))
+        exact = sharing.exact_cost < each
+        gains = [game.exact()] if exact else [game.along(order) for order in orderings]
+        return np.asarray(np.mean(gains, axis=0) / (game.whole or np.inf))
 
-    games = (sharing.game(blocks.decompose(counts[None])) for counts in kept)
-    shares = np.array([gains_of(game) / (game.whole or np.inf) for game in games])
+    work = blocks.starts[-1] * model.sample.x.shape[1] ** 2
+    shares = np.array(in_parallel(shares_of, list(kept), "Setting limits to the shares", work))
     masses = np.bincount(labels, model.source.row_weights)
     changes, left = shares[1:] - shares[0], 1 - masses / masses.sum()
     if not model.source.is_linear:

@@ -10,7 +10,7 @@ from joblib import Parallel, delayed, parallel_config
 from collinear_utils.arrays import Floats
 from collinear_utils.errors import InputError
 from collinear_utils.estimators.base import Estimator
-from collinear_utils.resampling.parallel import single_threaded, with_progress
+from collinear_utils.parallel import single_threaded, with_progress
 from collinear_utils.resampling.simulation.scenarios import Scenario
 
 MOST_PER_CHUNK = 100

@@ -4,7 +4,6 @@ Errors are divided by a typical size, which follows the prediction and the lever
 those ratios give the interval, as in conformal prediction.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,7 +17,7 @@ from collinear_utils.families import BINOMIAL, POISSON
 from collinear_utils.linalg.absorption import own_share
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
-from collinear_utils.resampling.nested import nested_errors
+from collinear_utils.resampling.nested import nested_errors, rows_of_sets
 from collinear_utils.results.fits import Fit
 from collinear_utils.results.regression import Regression
 from collinear_utils.results.saved.bounds import Cloud, Region, Spread
@@ -98,7 +97,7 @@ def _spread(regression: Regression, rows: Ints, means: Floats, leverage: Floats)
     design, validation = regression.design, regression.validation
     errors, counts = design.y[rows] - means, design.family == POISSON
     flat = Spread(knots=[0], sizes=[1], counts=counts)
-    distinct = min(len(np.unique(rows)), regression.distinct_rows)
+    distinct = min(int(np.count_nonzero(np.bincount(rows))), regression.distinct_rows)
     knots, sizes = _typical(
         means, np.abs(errors) * reciprocal(flat.size(means, leverage)), distinct
     )
@@ -134,7 +133,7 @@ def _typical(means: Floats, sizes: Floats, distinct: int) -> tuple[list[float], 
 
 def _worth(values: Floats, units: Ints) -> float:
     """How many independent values these are worth, if those of one unit are alike."""
-    centred, count = values - values.mean(), len(np.unique(units))
+    centred, count = values - values.mean(), np.count_nonzero(np.bincount(units))
     between = np.sum(np.bincount(units, centred) ** 2)
     effect = between / (centred @ centred) if between > 0 else 1.0
     return float(np.clip(len(values) / max(effect, 1), count, len(values)))
@@ -160,14 +159,15 @@ def _region(regression: Regression) -> tuple[Region, Floats]:
     low, high = x.min(axis=0), x.max(axis=0)
     shared = _shared_by_many(design, low, high)
     leverage, distances, excesses = np.zeros(len(x)), [], []
-    ends = np.array([(own.min(axis=0), own.max(axis=0)) for own in _split(x, labels)])
-    for train, test in zip(splits.train, splits.test, strict=True):
-        rows = test[labels] > 0
-        held = x[rows]
-        leverage[rows], distance = _cloud(blocks.decompose(train[None]), shared, len(x)).distances(
-            held
-        )
-        least, most = ends[train > 0, 0].min(axis=0), ends[train > 0, 1].max(axis=0)
+    lows, highs = (np.tile(each, (len(blocks.sizes), 1)) for each in (high, low))
+    for block, _, own in rows_of_sets(x, labels, np.eye(len(lows), dtype=np.int64)):
+        lows[block] = np.minimum(lows[block], own.min(axis=0))
+        highs[block] = np.maximum(highs[block], own.max(axis=0))
+    ranges = [(lows[train].min(axis=0), highs[train].max(axis=0)) for train in splits.train > 0]
+    clouds = [_cloud(blocks.decompose(train[None]), shared, len(x)) for train in splits.train]
+    for split, rows, held in rows_of_sets(x, labels, splits.test):
+        leverage[rows], distance = clouds[split].distances(held)
+        least, most = ranges[split]
         excesses.append((np.maximum(least - held, held - most) * reciprocal(most - least)).max(1))
         distances.append(distance)
 
@@ -183,10 +183,6 @@ def _region(regression: Regression) -> tuple[Region, Floats]:
         cloud=_cloud(blocks.decompose(), shared, len(x)),
         farthest=max(usual(distances), LEAST_DISTANCE),
     ), leverage
-
-
-def _split(x: Floats, labels: Ints) -> Iterator[Floats]:
-    return (x[labels == label] for label in range(labels.max() + 1))
 
 
 def _shared_by_many(design: Design, low: Floats, high: Floats) -> Flags:

@@ -23,6 +23,10 @@ SMALL_WORK = 2e6  # of one job's decomposition; below it, threads would mostly w
 _thread_pools = cache(ThreadpoolController)
 
 
+def thread_count() -> int:
+    return int(min(cpu_count(), MOST_THREADS))
+
+
 def single_threaded() -> AbstractContextManager[Any]:
     """Threaded BLAS could change the last digit, and gains less than threads that each have a
     job."""
@@ -44,7 +48,7 @@ def with_progress(
         for done, result in enumerate(results, 1):
             bar.update()
             left = (time.monotonic() - start) * (total - done) / done
-            if not told and left > LONG_SECONDS and done >= min(cpu_count(), MOST_THREADS):
+            if not told and left > LONG_SECONDS and done >= thread_count():
                 print(f"{what} will take about {left / 60:.0f} min more.", file=sys.stderr)
                 told = True
             yield result
@@ -57,7 +61,7 @@ def in_parallel(
     with single_threaded():
         if work < SMALL_WORK or len(items) < 2:
             return list(with_progress(map(job, items), len(items), what))
-        threads = ThreadPoolExecutor(min(cpu_count(), MOST_THREADS))
+        threads = ThreadPoolExecutor(thread_count())
         try:
             return list(with_progress(threads.map(job, items), len(items), what))
         finally:
