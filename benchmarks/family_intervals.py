@@ -132,7 +132,7 @@ def one_run(data: pd.DataFrame, options: dict[str, Any]) -> dict[str, float]:
         run["joint"] = p_value < 0.05
     for effect in fit.explain(diagnosis).group_effects[:1]:
         true = sum(move * truth[name] for name, move in effect.along.items())
-        run["group"] = effect.low <= true <= effect.high
+        run["group"] = np.nan if np.isnan(effect.low) else effect.low <= true <= effect.high
     return run
 
 

@@ -112,7 +112,7 @@ class Importance(Displayable):
         """The largest shares with their intervals, coloured by tangled group."""
         from collinear_utils.display.plots.shares import plot_shares
 
-        label = drivers.measure(self.diagnosis.design, [])
+        label = drivers.measure(self.diagnosis.design, []).partition(" within")[0]
         return plot_shares(self.table.head(drivers.MOST_TERMS), f"Share of {label}", ax)
 
     def parts(self) -> Iterator[Part]:

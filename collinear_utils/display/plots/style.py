@@ -142,7 +142,9 @@ def log_axis(ax: Axes, which: str) -> None:
     getattr(ax, f"set_{which}scale")("log")
     axis = getattr(ax, f"{which}axis")
     axis.set_major_formatter(
-        FuncFormatter(lambda value, _: f"{value:g}".replace("e-0", "e−").replace("e+0", "e"))
+        FuncFormatter(
+            lambda value, _: re.sub(r"e\+?(-?)0*", r"e\1", f"{value:g}").replace("-", "−")
+        )
     )
     axis.set_minor_locator(NullLocator())
     low, high = sorted(axis.get_view_interval())
