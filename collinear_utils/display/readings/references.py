@@ -9,8 +9,8 @@ WORKS = {
     "hc3": ("MacKinnon and White", 1985, "Some heteroskedasticity-consistent covariance matrix "
             "estimators with improved finite sample properties. *Journal of Econometrics* 29, "
             "305–325"),
-    "jackknife": ("Hansen", 2022, "*Jackknife standard errors for clustered regression*. Working "
-                  "paper, University of Wisconsin"),
+    "jackknife": ("Hansen", 2026, "Jackknife standard errors for clustered regression. *Review of "
+                  "Economic Studies*, doi:10.1093/restud/rdag050"),
     "gls": ("Prais and Winsten", 1954, "*Trend estimators and serial correlation*. Cowles "
             "Commission Discussion Paper 383"),
     "firth": ("Firth", 1993, "Bias reduction of maximum likelihood estimates. *Biometrika* 80, "
