@@ -2,6 +2,7 @@
 predictors."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
@@ -13,6 +14,7 @@ from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
 
 SAMPLE_ROWS = 20_000
+CHUNK_ROWS = 500
 MOST_DELETIONS = 30
 STRETCHES = 8
 
@@ -53,21 +55,24 @@ def _deleting_rows(design: Design, problem: Decomposition, logs: Floats) -> tupl
     multiplies a determinant by one minus the row's leverage, so nothing is refitted."""
     n, df, terms = len(design.y), int(problem.residual_df[0]), design.terms
     root, se, finite = inverse_root(problem), np.full(len(logs), np.nan), np.isfinite(logs)
-    rows = problem.standardised(design.x[:: max(1, n // SAMPLE_ROWS)])
-    scores = rows @ root
-    free = 1 - (1 + (scores**2).sum(axis=1)) / n
-    usable = free > 1e-8  # a level's only row cannot be deleted
-    rows, scores, free = rows[usable], scores[usable], free[usable]
-    # Each term's columns, alone and given the rest, in orthonormal coordinates.
-    given = root * np.sqrt(reciprocal((root**2).sum(axis=1)))[:, None]
-    for own in map(terms.columns, np.flatnonzero(finite & (terms.widths > 1)).tolist()):
-        rows[:, own] = rows[:, own] @ np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r"))
+    # From a row to each term's orthonormal coordinates: alone, and given the other terms.
+    factors = map(terms.columns, np.flatnonzero(finite & (terms.widths > 1)).tolist())
+    given, alone = root * np.sqrt(reciprocal((root**2).sum(axis=1)))[:, None], []
+    for own in factors:
+        alone.append((own, np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r")).T))
         given[own] = np.linalg.qr(root[own].T)[0].T
-    alone, partial = (
-        np.add.reduceat(each**2, terms.starts)[finite] for each in (rows.T, given @ scores.T)
-    )
-    change = np.log((1 - (1 + alone) / n) * (1 + partial / (n * free)))
-    se[finite] = np.sqrt((n - 1) * change.var(axis=1)) / terms.widths[finite]
+    summing = csr_array(terms.of_column == np.flatnonzero(finite)[:, None], dtype=float) / n
+    x, changes = design.x[:: max(1, n // SAMPLE_ROWS)], []
+    for chunk in np.array_split(x, 1 + len(x) // CHUNK_ROWS):
+        rows = problem.standardised(chunk).T
+        scores = root.T @ rows
+        free = 1 - (1 + np.einsum("ri,ri->i", scores, scores)) / n
+        for own, whitening in alone:
+            rows[own] = whitening @ rows[own]
+        partial = summing @ (given @ scores) ** 2 * reciprocal(free)
+        ratios = (1 - 1 / n - summing @ rows**2) * (1 + partial)
+        changes.append(np.log(ratios[:, free > 1e-8]))  # a level's only row cannot be deleted
+    se[finite] = np.sqrt((n - 1) * np.hstack(changes).var(axis=1)) / terms.widths[finite]
     return logs + np.log((df + terms.widths) / (n - 1)), margin(se, df)  # fitting inflates a VIF
 
 

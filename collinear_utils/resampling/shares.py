@@ -13,6 +13,7 @@ from collinear_utils.inference.linearised import Linearised
 from collinear_utils.inference.submodels import Submodels, linear_predictor
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 from collinear_utils.linalg.shapley import Game, ridge_of
+from collinear_utils.parallel import in_parallel
 
 MOST_EXACT_TERMS = 20
 EXACT_COST = 3.0  # only many wide factors pass this within those terms
@@ -138,7 +139,9 @@ class Sharing:
         if self.exact_cost < EXACT_COST:
             return Estimate.exact(self.whole.exact())
         count = int(np.clip(BUDGET / self.ordering_cost, FEWEST_ORDERINGS, MOST_ORDERINGS))
-        return Estimate.mean_of(np.array([self.whole.along(o) for o in self.orderings(count)]))
+        game, work = self.whole, len(self.whole.factor) ** 3
+        gains = in_parallel(game.along, self.orderings(count), "Sharing out the fit", work)
+        return Estimate.mean_of(np.array(gains))
 
     def _of_deviance(self) -> Estimate:
         """If not exact, the working problem's shares, corrected by refits along some orderings."""
