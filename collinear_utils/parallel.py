@@ -41,14 +41,16 @@ def with_progress(
         time.monotonic(),
         sys.stderr.isatty() or "ipykernel" in type(sys.stderr).__module__,
     )
-    told = watched or not shown
     with tqdm(
         total=total, desc=what, delay=QUIET_SECONDS, leave=False, disable=not (shown and watched)
     ) as bar:
+        told = not (shown and bar.disable)  # a report's kernel disables the bars that go to a log
         for done, result in enumerate(results, 1):
             bar.update()
-            left = (time.monotonic() - start) * (total - done) / done
-            if not told and left > LONG_SECONDS and done >= thread_count():
+            spent = time.monotonic() - start
+            left = spent * (total - done) / done
+            is_known = done >= thread_count() and spent > QUIET_SECONDS
+            if not told and is_known and left > LONG_SECONDS:
                 print(f"{what} will take about {left / 60:.0f} min more.", file=sys.stderr)
                 told = True
             yield result

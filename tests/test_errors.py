@@ -315,6 +315,12 @@ def test_column_that_clusters_the_residuals_is_named():
     assert cu.diagnose(data, "y", groups="site_id").likeness is None
 
 
+def test_count_that_the_residuals_follow_is_not_taken_for_clusters():
+    visits = np.random.default_rng(0).poisson(8, 300)
+    data = table(300, 2).assign(visits=visits, y=lambda d: d["y"] + visits)
+    assert cu.diagnose(data, "y", exclude=["visits"]).likeness is None
+
+
 def test_undeclared_panel_is_named_whatever_the_order_of_its_rows():
     data = pd.concat(
         [walks(seed, 12).assign(firm=f"f{seed}", year=range(12)) for seed in range(15)]

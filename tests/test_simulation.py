@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from helpers import table
 from numpy.testing import assert_allclose
+from tqdm import tqdm
 
 import collinear_utils as cu
 from collinear_utils import parallel
@@ -65,6 +66,15 @@ def test_workers_do_not_change_the_result():
     one, three = (cu.simulate(**DESIGN, reps=450, workers=workers).replicates for workers in (1, 3))
     pd.testing.assert_frame_equal(one, three, check_exact=True)
     assert not one.equals(cu.simulate(**DESIGN, reps=450, seed=1).replicates)
+
+
+def test_a_kernel_whose_bars_are_disabled_is_told_of_a_long_run(capsys, monkeypatch):
+    monkeypatch.setattr(parallel, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(parallel, "LONG_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(parallel, "tqdm", lambda **_: tqdm(disable=True))
+    cu.simulate(**DESIGN, reps=2000)
+    assert "Simulating will take about" in capsys.readouterr().err
 
 
 def test_a_terminal_gets_a_bar_and_a_log_one_line_but_only_on_long_runs(capsys, monkeypatch):

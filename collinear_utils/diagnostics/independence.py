@@ -78,8 +78,9 @@ def _in_file_order(residuals: Floats, y: Floats, ols: LeastSquares) -> Likeness 
     steps = np.diff(y)
     # Sorting alone correlates neighbours' residuals by the share that the model leaves unexplained.
     by_sorting = correlation < total / (len(y) * y.var()) + STRONG_LIKENESS
-    by_sorting |= not ols.model.source.is_linear
     is_sorted = (steps >= 0).all() or (steps <= 0).all()
+    if is_sorted and not ols.model.source.is_linear:  # events are often listed together
+        return None
     return Likeness(correlation, sorted_by_response=bool(is_sorted and by_sorting))
 
 
@@ -113,6 +114,12 @@ def _within(cells: pd.Series, residuals: Floats) -> Likeness | None:
         float(residuals @ residuals),
         float((np.bincount(labels, residuals) ** 2 / sizes).sum()),
     )
+    # A number that the residuals follow in a line is a measurement left out, and names no clusters.
+    if (
+        cells.dtype.kind in "iu"
+        and np.corrcoef(cells.astype(float), residuals)[0, 1] ** 2 * total > between / 3
+    ):
+        return None
     df = len(sizes) - 1, n - len(sizes)
     f = between / df[0] / max((total - between) / df[1], 1e-12 * between, 1e-300)
     correlation = (f - 1) / (f - 1 + (n - sizes @ sizes / n) / df[0])

@@ -8,7 +8,6 @@ from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.least_squares import margin
-from collinear_utils.inference.timeline import Timeline
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
@@ -16,7 +15,6 @@ from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
 SAMPLE_ROWS = 20_000
 CHUNK_ROWS = 500
 MOST_DELETIONS = 30
-STRETCHES = 8
 
 
 def vif_limits(
@@ -36,15 +34,13 @@ def vif_limits(
         dealt = np.random.default_rng(0).permutation(n) % MOST_DELETIONS
         ways.append(_deleting_blocks(design, dealt, logs))
     if timeline is not None:
-        count = timeline.moments.max() + 1
-        stretches = timeline.moments * min(STRETCHES, count) // count
-        ways.append(_deleting_blocks(design, stretches, logs))
+        ways.append(_deleting_blocks(design, timeline.long_stretches(), logs))
     centre, half = np.swapaxes(ways or [_deleting_rows(design, problem, logs)], 0, 1)
     # Near 1 the log VIF is a squared correlation, whose margin would vanish with it. Chance alone
     # gives it about 1 / n, which stands in where a design is exactly orthogonal.
     curvature = half**2 / (4 * np.maximum(logs, 1 / n))
     low, high = (centre - half).min(axis=0), (np.maximum(centre, 0) + half + curvature).max(axis=0)
-    if timeline is not None and timeline.clusters is None and _wanders(design, timeline):
+    if timeline is not None and timeline.clusters is None and timeline.drifts(design.x.T):
         low[:] = np.nan
     high = np.where(high > logs + np.log(1e4), np.inf, high)  # its digits would mean nothing
     return np.exp(np.maximum(low, 0.0)), np.exp(np.where(np.isnan(low), np.nan, high))
@@ -91,10 +87,3 @@ def _evenly(units: Ints | None) -> Ints:
     """Whole units dealt into few enough blocks, largest first."""
     rank = np.argsort(np.argsort(-np.bincount(np.asarray(units)), kind="stable"))
     return np.asarray(rank[units] % MOST_DELETIONS)
-
-
-def _wanders(design: Design, timeline: Timeline) -> bool:
-    """Whether some predictor trends or drifts, so that there is no one population."""
-    memory = np.array([timeline.autocorrelation(x - x.mean()) for x in design.x.T])
-    independent_times = (timeline.moments.max() + 1) * (1 - memory) / (1 + memory)
-    return bool((independent_times < STRETCHES).any())

@@ -1,5 +1,6 @@
 """Rows in time order: what comes before each, and whether residuals remember it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -16,6 +17,7 @@ HINT_Z = 0.5
 STRONG_Z = 3.0
 TREND_T = 2.8
 COMMON_SHOCK_LEVEL = 0.01
+LONG_STRETCHES = 8
 
 
 def numbered(values: Floats | Ints) -> Ints:
@@ -81,6 +83,16 @@ class Timeline:
     def previous(self, values: Floats) -> Floats:
         """The means in the cell before; zero at the start of a series."""
         return np.asarray((self.in_cell(values, 1).T * self.follows).T)
+
+    def long_stretches(self) -> Ints:
+        """(n,) a few runs of times, for statistics whose memory no whitening shortens."""
+        count = self.moments.max() + 1
+        return self.moments * min(LONG_STRETCHES, count) // count
+
+    def drifts(self, series: Iterable[Floats]) -> bool:
+        """Whether any has too long a memory for the long stretches to be independent."""
+        memory = max(self.autocorrelation(values - values.mean()) for values in series)
+        return bool((self.moments.max() + 1) * (1 - memory) < LONG_STRETCHES * (1 + memory))
 
     def trend(self, basis: Basis) -> Floats | None:
         """What the predictors leave of the times; None if they hold a trend, or there is none."""

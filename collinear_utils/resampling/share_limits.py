@@ -14,17 +14,15 @@ from scipy.special import stdtrit
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.least_squares import CONFIDENCE, margin
-from collinear_utils.inference.timeline import Timeline
+from collinear_utils.inference.timeline import LONG_STRETCHES
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import reciprocal
 from collinear_utils.parallel import in_parallel
 from collinear_utils.resampling.shares import BUDGET, MOST_COST, Estimate, Sharing
 from collinear_utils.resampling.splits import Validation
-from collinear_utils.sample import Sample
 
 FEWEST_BLOCKS, MOST_BLOCKS = 20, 100
 FEWEST_UNITS = 5
-STRETCHES = 8
 FEWEST_ORDERINGS, MOST_ORDERINGS = 2, 24
 MOST_SEPARATED = 0.05  # of the rows
 TIE = 1e-9  # shares closer than this differ by rounding alone
@@ -53,11 +51,11 @@ class Jackknife:
             labels = Validation(n, unit=units).deal(count, np.random.default_rng(sharing.seed))
             ways["rows" if dependence.clusters is None else "clusters"] = labels
         if timeline is not None:
-            times, drifts = timeline.moments.max() + 1, _drifts(model.sample, timeline)
+            drifts = timeline.drifts([*model.sample.x.T, model.sample.y])
             if drifts and not ways:
                 return "drift"
-            if not ways or (times >= STRETCHES and not drifts):
-                ways["stretches of time"] = timeline.moments * min(STRETCHES, times) // times
+            if not ways or (timeline.moments.max() + 1 >= LONG_STRETCHES and not drifts):
+                ways["stretches of time"] = timeline.long_stretches()
         if min(labels.max() + 1 for labels in ways.values()) < FEWEST_UNITS:
             return "units"
         found = [cls(*_deleting(sharing, labels), name) for name, labels in ways.items()]
@@ -98,12 +96,6 @@ def _ahead(shares: Floats, bias: Floats, covariance: Floats, df: float) -> Flags
     critical = stdtrit(df, 1 - (1 - CONFIDENCE) / 2 / max(len(shares) - 1, 1))
     gaps = np.subtract.outer(shares, shares)
     return np.asarray((gaps > TIE) & (gaps - np.subtract.outer(bias, bias) > critical * se))
-
-
-def _drifts(sample: Sample, timeline: Timeline) -> bool:
-    """Whether some series has too long a memory for the stretches to be independent."""
-    memory = max(timeline.autocorrelation(v - v.mean()) for v in (*sample.x.T, sample.y))
-    return bool((timeline.moments.max() + 1) * (1 - memory) < STRETCHES * (1 + memory))
 
 
 def _deleting(sharing: Sharing, labels: Ints) -> tuple[Floats, Floats]:
