@@ -17,6 +17,7 @@ from collinear_utils.lazy import lazy
 
 MOST_STEPS = 200
 SHARED_STEPS = 3
+SHARED_MISSES = 3  # in a row; a path's first steps are its longest, and have nothing to extrapolate
 STALE = 0.15  # the root mean square move of the linear predictor that outdates a shared Hessian
 ROWS_TO_SHARE = 5  # informative ones, for each column
 # The longest last step, in the Hessian's norm and in units of the noise. What it leaves is a small
@@ -49,7 +50,7 @@ class Path:
         sets, (l1, l2) = self.sets, self.estimator.strengths(grid)
         found: list[Floats] = []
         slopes, solved = np.zeros(self.units.shape), []
-        everyone, anchor, shared = np.arange(len(sets)), None, None
+        everyone, anchor, shared, misses = np.arange(len(sets)), None, None, 0
         sharing = len(sets) > 1 and not self.exact
         sharing &= self.informative_rows >= ROWS_TO_SHARE * sets.null.shape[1]
         for t in range(l1.shape[1]):
@@ -57,15 +58,15 @@ class Path:
             start = _extrapolated(found, grid["penalty"][0, : t + 1]) if found else near
             start = sets.null if start is None else start
             coordinates, slopes = start.copy(), slopes.copy()
-            if sharing and found:
+            if sharing and found and misses < SHARED_MISSES:
                 centre = start.mean(axis=0, keepdims=True)
-                if shared is None or np.linalg.norm(centre - anchor) > STALE:
+                if shared is None or misses or np.linalg.norm(centre - anchor) > STALE:
                     shares = sets.shares.mean(axis=0, keepdims=True)
                     anchor, curvature = centre, Curvature.of(sets.rows.hessians(centre, shares))
                     shared = curvature, sets.columns(curvature, self.units)
                 left = self._with_shared(*shared, point, coordinates, slopes)
                 coordinates[left] = start[left]
-                sharing = 2 * len(left) <= len(sets)
+                misses = misses + 1 if 2 * len(left) > len(sets) else 0
             self._with_own(left, point, coordinates, slopes)
             found.append(coordinates)
             solved.append(slopes)
