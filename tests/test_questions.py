@@ -247,3 +247,12 @@ def test_a_lag_is_held_fixed_like_any_other_control():
 
 def test_code_is_printed_as_it_is():
     assert "'y ~ dose + I(dose**2)'" in repr(cu.fit(trial(), "y ~ dose + I(dose**2)").review())
+
+
+def test_a_cut_list_of_moves_keeps_the_largest():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(400, 12))).add_prefix("part")
+    data["part11"] *= 5
+    data["whole"] = data.sum(axis=1) + 0.1 * rng.normal(size=400)
+    data["y"] = data["whole"] + rng.normal(size=400)
+    assert "Moving with it means `part11` by" in words(cu.analyse(data, "y").explanation)

@@ -147,7 +147,9 @@ class _Writer:
 
     def _table(self, table: TableData, label: str) -> str:
         def breakable(text: str) -> str:
-            return re.sub(r"(\S{36})(?=\S{3})", "\\1\u200b", text)  # so a very long name can wrap
+            # A long name wraps, at an underscore if it can, before its table is cut into panels.
+            text = re.sub(r"\S{25,}", lambda name: name[0].replace("_", "_\u200b"), text)
+            return re.sub(r"([^\s\u200b]{36})(?=\S{3})", "\\1\u200b", text)
 
         columns = [
             {

@@ -37,10 +37,14 @@ def sentence(effect: GroupEffect, design: Design) -> str:
 
 def _moves(effect: GroupEffect, design: Design) -> str:
     levels = {name for name in effect.along if name not in design.terms.names and "]" in name}
+    along = list(effect.along.items())
+    if len(along) > MOST_MOVES + 1:  # the list will be cut, so the largest moves come first
+        spread = {name: design.x[:, design.columns.index(name)].std() for name in effect.along}
+        along.sort(key=lambda each: -abs(each[1]) / spread[each[0]])
     moves = [
         f"{'the share of ' * (name in levels and ':' not in name)}{code(design.label(name))} by "
         f"{number(move * effect.step)}"
-        for name, move in effect.along.items()
+        for name, move in along
         if name != effect.anchor
     ]
     rest = ", all in results.json" * (len(moves) > MOST_MOVES)
