@@ -5,6 +5,7 @@ policy's cost is its MSE on all the other rows, over that of the best of nine me
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -52,10 +53,11 @@ def numeric_table(name: str) -> pd.DataFrame:
 def costs(table: pd.DataFrame, target: str, rows: int, seed: int) -> dict[str, float]:
     train = table.sample(min(rows, 2 * len(table) // 3), random_state=seed)
     test = table.drop(train.index)
-    comparison = cu.analyse(train, target).comparison
+    comparison = cu.analyse(train, target, family="gaussian").comparison
+    fit = partial(cu.fit, train, target, family="gaussian")
     mse = pd.Series(
         {
-            method: ((test[target] - cu.fit(train, target, method).predict(test)) ** 2).mean()
+            method: ((test[target] - fit(method).predict(test)) ** 2).mean()
             for method in comparison.table.index
         }
     )
