@@ -41,3 +41,7 @@ class Terms:
                 raise unknown("term", name, self.names)
             chosen[self.names.index(str(name))] = True
         return chosen
+
+    def column_mask(self, names: str | Iterable[str]) -> Flags:
+        """(p,) true for the columns of the named terms."""
+        return self.mask(names)[self.of_column]

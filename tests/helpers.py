@@ -62,6 +62,10 @@ def page(path):
     return BeautifulSoup(path.read_text("utf-8"), "html.parser")
 
 
+def words(result):
+    return " ".join(repr(result).split())
+
+
 def pdf_text(path):
     return " ".join(" ".join(p.extract_text() for p in pypdf.PdfReader(path).pages).split())
 

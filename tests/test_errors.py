@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import ROOT, R, table
+from helpers import ROOT, R, table, words
 from numpy.testing import assert_allclose
 from scipy import linalg, stats
 
@@ -14,10 +14,6 @@ import collinear_utils as cu
 from collinear_utils.inference import jackknife
 
 STORED = json.loads((ROOT / "tests/r/errors.json").read_text())
-
-
-def words(result):
-    return " ".join(repr(result).split())
 
 
 def test_default_is_hc3():

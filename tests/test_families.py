@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from helpers import standardised, table
+from helpers import standardised, table, words
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -34,10 +34,6 @@ def outcomes(family, n=150, p=4, rho=0.8, seed=0, strength=1.0):
 def glm(data, family, columns=None, **options):
     x = sm.add_constant(data[columns] if columns is not None else data.drop(columns="y"))
     return sm.GLM(data["y"], x, FAMILIES[family], **options).fit(tol=1e-13)
-
-
-def words(result):
-    return " ".join(repr(result).split())
 
 
 @each_family

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from helpers import table
+from helpers import table, words
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -22,10 +22,6 @@ def panel(firms=20, years=8, seed=0):
     firm, year = np.divmod(data.index, years)
     size = 30 * np.random.default_rng(seed).normal(size=firms)[firm]
     return data.add(size + year / 2, axis=0).assign(firm=firm, year=2000 + year)
-
-
-def words(result):
-    return " ".join(repr(result).split())
 
 
 @settings(max_examples=15)

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from helpers import standardised, table
+from helpers import standardised, table, words
 from numpy.testing import assert_allclose
 from sklearn.cross_decomposition import PLSRegression
 
@@ -23,10 +23,6 @@ from collinear_utils.display.table import Table
 def closed_figures():
     yield
     plt.close("all")
-
-
-def words(result):
-    return " ".join(repr(result).split())
 
 
 def trial(n=200):

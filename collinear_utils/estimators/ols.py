@@ -19,7 +19,7 @@ class Ols(Estimator):
     def restrict(self, problems: Decomposition) -> Decomposition:
         if not self.drop:
             return problems
-        return problems.keeping(~problems.terms.mask(self.drop)[problems.terms.of_column])
+        return problems.keeping(~problems.terms.column_mask(self.drop))
 
     def path(self, problems: Decomposition, grid: Grid) -> Floats:
         problems = self.restrict(problems)

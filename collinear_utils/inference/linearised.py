@@ -5,6 +5,7 @@ levels. A logistic or Poisson fit is least squares on its working response, with
 by the information that it carries. Every diagnostic and every error starts from that problem.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -118,6 +119,10 @@ class Linearised:
         """(p + 1,) the units of standardised slopes. On a link's scale, the response's is 1."""
         scale = self.plain.scale[0]
         return scale if self.source.is_linear else np.append(scale[:-1], 1.0)
+
+    def separating(self, names: Sequence[str]) -> list[str]:
+        """Those of the columns' `names` that together fit some outcomes perfectly."""
+        return [] if self.separation is None else [names[j] for j in self.separation.columns]
 
     def keeping(self, columns: Flags) -> "Linearised":
         """The model with only these columns."""

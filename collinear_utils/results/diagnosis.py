@@ -44,7 +44,7 @@ class Diagnosis(Measures, Displayable):
         from collinear_utils.display.plots.tables import plot_correlations
 
         terms = self.design.terms
-        boxes = [np.flatnonzero(terms.mask(g.members)[terms.of_column]) for g in self.groups]
+        boxes = [np.flatnonzero(terms.column_mask(g.members)) for g in self.groups]
         order = pd.unique(np.concatenate([*boxes, np.arange(len(self.design.columns))]))
         shown = order[:: -(-len(order) // 500)]
         sizes = [

@@ -1,6 +1,6 @@
 """Which slopes can be trusted, and what tangled groups can still tell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from collinear_utils.arrays import Flags, Floats
+from collinear_utils.arrays import Floats
 from collinear_utils.diagnostics.decisive_rows import DecisiveRows, decisive_rows, lone_rows
 from collinear_utils.diagnostics.signs import informal_signs
 from collinear_utils.diagnostics.thresholds import WIDENING_VIF
@@ -88,19 +88,19 @@ class Explanation(Displayable):
     def _judged(self) -> pd.DataFrame:
         """As a report names them, without the factors that are only there to be held fixed."""
         return self.table.rename(index=self.fit.design.label)[
-            ~self._columns_of(self.diagnosis.strata)
+            ~self.fit.design.terms.column_mask(self.diagnosis.strata)
         ]
 
-    def _columns_of(self, terms: Sequence[str]) -> Flags:
-        own = self.fit.design.terms
-        return own.mask(terms)[own.of_column]
+    @property
+    def _pinned(self) -> list[str]:
+        """Labels of the rows that no table may cut."""
+        design = self.fit.design
+        columns = self.table.index[design.terms.column_mask(self.fit.regression.pinned)]
+        return [design.label(column) for column in columns]
 
     def _foremost(self, table: pd.DataFrame, first: pd.Series | bool = False) -> pd.Index:
         """As many rows as fit a page: the pinned, then any that come `first`, then the clearest."""
-        design = self.fit.design
-        pinned = [
-            design.label(c) for c in self.table.index[self._columns_of(self.fit.regression.pinned)]
-        ]
+        pinned = self._pinned
         keys = table.assign(pinned=~table.index.isin(pinned), first=np.logical_not(first))
         order = keys.sort_values(["pinned", "first", "p_value", "vif"], kind="stable").index
         return table.index[table.index.isin([*order[: slopes.MOST_SLOPES], *pinned])]
@@ -195,9 +195,7 @@ class Explanation(Displayable):
         whole, shown = self.complete.rename(index=design.label), list(self._foremost(self._judged))
         whole["step"] = [1.0] * (len(whole) - len(steps)) + steps
         if diagnosis.is_spectral:
-            shown = [
-                design.label(c) for c in self.table.index[self._columns_of(fit.regression.pinned)]
-            ]
+            shown = self._pinned
         else:
             shown += list(whole.index[: len(whole) - len(self.table)])
         yield from slopes.table_parts(whole, shown, caption, diagnosis.threshold, fit.words)

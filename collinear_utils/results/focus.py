@@ -43,7 +43,7 @@ class Focus(Displayable):
         return self.fit.design
 
     def _columns_of(self, terms: list[str]) -> Flags:
-        return self._design.terms.mask(terms)[self._design.terms.of_column]
+        return self._design.terms.column_mask(terms)
 
     @property
     def _own(self) -> Ints:

@@ -42,8 +42,7 @@ class Importance(Displayable):
     @cached_property
     def withheld(self) -> str:
         """Why there are no shares; empty if there are."""
-        own, regression = self.diagnosis, self.diagnosis.regression
-        rows = regression.distinct_rows - regression.working.spent_df
+        own, rows = self.diagnosis, self.diagnosis.free_rows
         if own.rank > MOST_BY_CHANCE * (rows - 1):
             return drivers.too_few(rows, "row", len(own.design.columns))
         if own.rank > (events := round(own.design.informative_rows)):

@@ -40,7 +40,7 @@ class LeastSquaresFit(Fit):
         if not self.estimator.drop:
             return self.regression.ols
         terms = self.design.terms
-        return self.regression.ols.keeping(~terms.mask(self.estimator.drop)[terms.of_column])
+        return self.regression.ols.keeping(~terms.column_mask(self.estimator.drop))
 
     @property
     def problem(self) -> Decomposition:
@@ -90,7 +90,7 @@ class LeastSquaresFit(Fit):
         """Estimates, standard errors, t, p and 95% limits. The intercept comes first."""
         terms = self.design.terms
         slopes = pd.DataFrame(self.inference.slope_table(), self.coef.index)
-        kept = slopes[~terms.mask(self.estimator.drop)[terms.of_column]]
+        kept = slopes[~terms.column_mask(self.estimator.drop)]
         others = pd.DataFrame.from_dict(self._other_rows(), "index", float, kept.columns)
         return pd.concat([others, kept]).rename_axis("term")
 
@@ -157,8 +157,7 @@ class LikelihoodFit(LeastSquaresFit):
     @property
     def separating(self) -> list[str]:
         """Columns that together fit some outcomes perfectly; empty if there is a maximum."""
-        separation = self.inference.model.separation
-        return [] if separation is None else [self.design.columns[j] for j in separation.columns]
+        return self.inference.model.separating(self.design.columns)
 
     @property
     def dispersion(self) -> float:

@@ -68,8 +68,7 @@ class Measures:
     def separating(self) -> list[str]:
         """Columns that together fit some outcomes perfectly; empty if the likelihood has a
         maximum."""
-        separation = self.regression.model.separation
-        return [] if separation is None else [self.design.columns[j] for j in separation.columns]
+        return self.regression.model.separating(self.design.columns)
 
     @cached_property
     def vif(self) -> pd.Series:
@@ -272,7 +271,7 @@ class Measures:
         results = {
             "schema_version": SCHEMA_VERSION_OF_PLAIN_MODELS if design.is_plain else SCHEMA_VERSION,
             "response": design.response or None,
-            "family": design.family.name if design.has_model and not self.of_likelihood else None,
+            "family": self.family,
             "event": design.outcomes[1] if len(design.outcomes) == 2 else None,
             "exposure": design.roles.exposure,
             "absorbed": design.roles.absorb,

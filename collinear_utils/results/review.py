@@ -117,7 +117,7 @@ class Review(Displayable):
             )
             return
         table = fit.coef.to_frame("estimate").join(fit.standardised_coef)
-        pinned = table.index[design.terms.mask(fit.regression.pinned)[design.terms.of_column]]
+        pinned = table.index[design.terms.column_mask(fit.regression.pinned)]
         table = table[(table["estimate"] != 0) | table.index.isin(pinned)]
         table = table.sort_values("standardised", key=abs, ascending=False, kind="stable")
         caption = (

@@ -104,7 +104,7 @@ class Models:
             return self._stepwise(estimator, own)
         terms, fit = self.sets.plain.terms, (self.unpenalised[0][own], self.unpenalised[1][own])
         if isinstance(estimator, Ols):
-            kept = ~terms.mask(estimator.drop)[terms.of_column]
+            kept = ~terms.column_mask(estimator.drop)
             return fit if kept.all() else self._maximum(own, kept, None)
         columns = np.ones(len(terms.of_column), bool)
         while True:  # each refit has its own weights, and so its own VIFs
