@@ -248,6 +248,27 @@ def test_interrupt_leaves_the_previous_report_and_no_kernel(built, command, how,
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in alive)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="signals go to one thread only on POSIX")
+@pytest.mark.parametrize("command", ["study", "build"])
+def test_interrupt_that_reaches_another_thread_stops_the_command(built, command):
+    source, out = built
+    write_notebook(source, "# Small", "import os, time\nos.mkdir('running')\ntime.sleep(1000)")
+    script = f"""
+import os, signal, sys, threading, time
+from collinear_utils.cli import main
+
+def interrupt():
+    while not os.path.exists({str(source.with_name("running"))!r}):
+        time.sleep(0.02)
+    signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+
+threading.Thread(target=interrupt, daemon=True).start()
+sys.exit(main())
+"""
+    arguments = command, source if command == "study" else source.parent, "--out", out
+    assert subprocess.run([sys.executable, "-c", script, *arguments], timeout=120).returncode == 130
+
+
 def run(*arguments, **environment):
     environment = os.environ | {name: str(value) for name, value in environment.items()}
     done = subprocess.run(arguments, env=environment, capture_output=True)

@@ -5,8 +5,9 @@ import os
 import re
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import papermill
@@ -16,6 +17,7 @@ from nbformat import NotebookNode
 
 from collinear_utils.errors import InputError, NotebookError
 from collinear_utils.render.inputs import Reads, reads_in
+from collinear_utils.render.waiting import wait_for
 
 LONGEST_SOCKET_FOLDER = 70  # bytes: a socket's whole path may have about a hundred
 
@@ -25,7 +27,7 @@ def execute(notebook: NotebookNode, folder: Path) -> tuple[NotebookNode, Reads]:
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     is_long = len(os.fsencode(tempfile.gettempdir())) > LONGEST_SOCKET_FOLDER
     parent = "/tmp" if is_long and os.name == "posix" else None
-    with tempfile.TemporaryDirectory(dir=parent) as scratch, ThreadPoolExecutor(1) as thread:
+    with tempfile.TemporaryDirectory(dir=parent) as scratch:
         log = Path(scratch, "reads")
         sockets = {"transport": "ipc", "ip": str(Path(scratch, "k"))} if os.name == "posix" else {}
         started: list[AsyncKernelManager] = []
@@ -38,16 +40,26 @@ def execute(notebook: NotebookNode, folder: Path) -> tuple[NotebookNode, Reads]:
                 super().__init__(kernel_spec_manager=specs, **sockets, **options)
                 started.append(self)
 
-        # On the main thread, papermill would take over SIGINT and SIGTERM and not hand them back.
-        run = thread.submit(_run, notebook, folder, OwnKernel, log)
+        # Made before its thread, so that it can be stopped at whatever point an interrupt comes.
+        run = Future[NotebookNode]()
+
+        def work() -> None:
+            if run.set_running_or_notify_cancel():
+                try:
+                    run.set_result(_run(notebook, folder, OwnKernel, log))
+                except BaseException as error:
+                    run.set_exception(error)
+
         try:
-            done = run.result()
+            # On the main thread, papermill would take SIGINT and SIGTERM and not hand them back.
+            Thread(target=work).start()
+            wait_for([run])
         finally:
-            while not run.done():
+            while not (run.cancel() or run.done()):
                 if started and (process := getattr(started[0].provisioner, "process", None)):
                     process.kill()
                 wait([run], timeout=0.1)
-        return done, reads_in(log.read_text("utf-8"), folder)
+        return run.result(), reads_in(log.read_text("utf-8"), folder)
 
 
 def _run(notebook: NotebookNode, folder: Path, kernel: type, log: Path) -> NotebookNode:

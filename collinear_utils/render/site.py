@@ -18,6 +18,7 @@ from collinear_utils.render.plan import PLAN, Job, read_plan
 from collinear_utils.render.publish import check_folder, locked
 from collinear_utils.render.recognise import INDEX, read_notebook
 from collinear_utils.render.report import files_of, is_current
+from collinear_utils.render.waiting import wait_for
 
 # With a notebook on every core, threaded linear algebra would only compete with itself.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -102,8 +103,9 @@ def _build_all(
 
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
-        results = zip(jobs, pool.map(build, jobs), strict=True)
-        return [job.name for job, built in results if not built]
+        builds = {pool.submit(build, job): job.name for job in jobs}
+        wait_for(builds)
+        return [name for built, name in builds.items() if not built.result()]
     finally:
         stopping.set()
         pool.shutdown(wait=False, cancel_futures=True)
