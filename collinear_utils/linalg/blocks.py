@@ -56,7 +56,7 @@ class Blocks:
         spread = slice(None, None, max(1, n // 1000))
         typical = np.average(y[0, spread], weights=None if weights is None else weights[spread])
         shift = np.append(x[0, spread].mean(axis=0), typical)
-        columns = np.empty((tables, p + 2, starts[-1]))
+        columns = np.zeros((tables, p + 2, starts[-1]))
         roots = np.empty(0) if weights is None else np.sqrt(weights)
         rows = _any_layout(x), _any_layout(y), roots, shift, labels
 
