@@ -19,6 +19,8 @@ QUIET_SECONDS = 2
 LONG_SECONDS = 45
 MOST_THREADS = 8  # each holds a batch of problems in memory
 SMALL_WORK = 2e6  # of one job's decomposition; below it, threads would mostly wait for each other
+CHUNK_CELLS = 65_536  # a few arrays of this size stay in a core's cache
+LONG_PASS = 50  # chunks
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -68,3 +70,16 @@ def in_parallel(
             return list(with_progress(threads.map(job, items), len(items), what))
         finally:
             threads.shutdown(cancel_futures=True)
+
+
+def over_rows(
+    job: Callable[[slice], Result], shape: tuple[int, ...], least: int = 256
+) -> list[Result]:
+    """The job's result on each chunk of a table's rows, so that it never copies the whole table."""
+    size = max(CHUNK_CELLS // max(shape[1], 1), least)
+    chunks = [slice(start, start + size) for start in range(0, max(shape[0], 1), size)]
+    if len(chunks) < LONG_PASS:
+        return [*map(job, chunks)]
+    spans = [chunks[start : start + 10] for start in range(0, len(chunks), 10)]
+    done = in_parallel(lambda span: [*map(job, span)], spans, "Reading rows", SMALL_WORK)
+    return [result for span in done for result in span]

@@ -27,7 +27,7 @@ from collinear_utils.limits import check_model_shape, check_shape, check_values
 from collinear_utils.options import completed
 from collinear_utils.reading.frames import with_text_names
 from collinear_utils.reading.names import listed
-from collinear_utils.sample import Sample
+from collinear_utils.sample import Sample, is_indicator
 from collinear_utils.terms import Terms
 
 MANY_LEVELS, MANY_CELLS, ROWS_PER_LEVEL = 100, 5_000_000, 20
@@ -57,6 +57,15 @@ class Design(Sample):
                 "and "
                 "these methods need a number or two labels. `diagnose` still applies."
             )
+
+    @cached_property
+    def extremes(self) -> Floats:
+        """(2, p) each column's least and greatest value."""
+        return np.array([self.x.min(axis=0), self.x.max(axis=0)])
+
+    @cached_property
+    def indicators(self) -> Flags:
+        return is_indicator(self.x)
 
     @cached_property
     def _labels(self) -> dict[str, str]:

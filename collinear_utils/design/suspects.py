@@ -29,12 +29,10 @@ def doubtful_roles(design: Design) -> dict[str, str]:
 def missing_codes(design: Design) -> dict[str, float]:
     """Columns with a value such as -999 that lies far from all their other values."""
     found = {}
-    for name, values in zip(
-        (*design.columns, design.response), (*design.x.T, design.y), strict=True
-    ):
-        for extreme in (values.min(), values.max()):
-            if abs(extreme) in (99, 999, 9_999, 99_999, 999_999):
-                rest = values[values != extreme]
-                if len(rest) and np.abs(rest - extreme).min() > np.ptp(rest) > 0:
-                    found[name] = float(extreme)
+    names, columns = (*design.columns, design.response), (*design.x.T, design.y)
+    extremes = np.column_stack([design.extremes, [design.y.min(), design.y.max()]]).T
+    for j, end in np.argwhere(np.isin(np.abs(extremes), (99, 999, 9_999, 99_999, 999_999))):
+        rest = columns[j][columns[j] != extremes[j, end]]
+        if len(rest) and np.abs(rest - extremes[j, end]).min() > np.ptp(rest) > 0:
+            found[names[j]] = float(extremes[j, end])
     return found

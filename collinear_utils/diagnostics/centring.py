@@ -25,7 +25,10 @@ def vif_after_centring(design: Design, terms: Ints) -> float | None:
     sample = design.subset(slice(None, None, max(1, len(design.y) // SAMPLE_ROWS)))
     x = sample.x
     parents = _products(
-        x, candidates, np.arange(p) if p <= MOST_COLUMNS else members[:MOST_COLUMNS]
+        x,
+        design.extremes,
+        candidates,
+        np.arange(p) if p <= MOST_COLUMNS else members[:MOST_COLUMNS],
     )
     if not parents:
         return None
@@ -37,16 +40,19 @@ def vif_after_centring(design: Design, terms: Ints) -> float | None:
     return float(adjusted_vifs(problem)[terms].max())
 
 
-def _products(x: Floats, columns: Ints, pool: Ints) -> dict[int, tuple[int, int]]:
+def _products(x: Floats, extremes: Floats, columns: Ints, pool: Ints) -> dict[int, tuple[int, int]]:
     """The columns that equal the product of two others, with those two."""
     few = x[:: max(1, len(x) // 8)]
     first, second = (pool[each] for each in np.triu_indices(len(pool)))
     pairs = few.take(first, axis=1) * few.take(second, axis=1)
+    order = pairs[0].argsort()
+    slacks = AGREEMENT * np.abs(extremes[:, columns]).max(axis=0)
+    starts = pairs[0, order].searchsorted(few[0, columns] - slacks)
+    ends = pairs[0, order].searchsorted(few[0, columns] + slacks, "right")
     parents: dict[int, tuple[int, int]] = {}
-    for column in columns[::-1].tolist():
+    for at in np.flatnonzero(ends > starts)[::-1]:
+        column, slack, likely = int(columns[at]), slacks[at], np.sort(order[starts[at] : ends[at]])
         target = x[:, column]
-        slack = AGREEMENT * np.abs(target).max()
-        likely = np.flatnonzero(np.abs(pairs[0] - few[0, column]) <= slack)
         likely = likely[(np.abs(pairs[:, likely] - few[:, [column]]) <= slack).all(axis=0)]
         for a, b in zip(first[likely].tolist(), second[likely].tolist(), strict=True):
             circular = column in _factors(a, parents) + _factors(b, parents)

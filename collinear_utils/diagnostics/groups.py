@@ -69,10 +69,10 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
     if abs(intercept) < 1e-9 * (abs(mean[found.column]) + scale[found.column]):
         intercept = 0.0
     exact, alone = found.unexplained == 0, len(weights) == 1
-    values = design.x[:1000, list(found.columns)]
-    indicators = (values * values == values).all()
+    columns = list(found.columns)
+    indicators = design.indicators[columns].all()
     unchanged = alone and abs(weights[0] - 1) < 0.01
-    of_factor = design.terms.widths[design.terms.of_column[list(found.columns)]].max() > 1
+    of_factor = design.terms.widths[design.terms.of_column[columns]].max() > 1
     if of_factor:
         kind = "overlap" if exact else "near"
     elif exact and unchanged and intercept == 0 and abs(weights[0] - 1) < 1e-9:
@@ -94,7 +94,7 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
         1 - found.unexplained,
         exact,
         kind,
-        digits_needed(intercept, weights, design.x[:, found.partners], tolerance, 3),
+        digits_needed(intercept, weights, design.extremes[:, found.partners], tolerance, 3),
     )
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from collinear_utils.arrays import Ints
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
-from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
+from collinear_utils.linalg.inflation import adjusted_vifs
 
 MOST_ROWS_REMOVED = 5
 NOTABLE_CHANGE = 3.0
@@ -22,18 +22,17 @@ class InfluentialRows:
     vif_without: float
 
 
-def influential_rows(design: Design, problem: Decomposition, high: float) -> InfluentialRows | None:
+def influential_rows(
+    design: Design, problem: Decomposition, leverage: Floats, high: float
+) -> InfluentialRows | None:
     """The fewest high-leverage rows whose removal changes a `high` VIF, or makes one, threefold."""
-    n, root = len(design.y), inverse_root(problem)
+    n = len(design.y)
     if problem.residual_df[0] < 2 * MOST_ROWS_REMOVED:
         return None
-    chunks = np.array_split(design.x, max(1, n // 4096))
-    leverage = np.concatenate(
-        [(1 + ((problem.standardised(chunk) @ root) ** 2).sum(axis=1)) / n for chunk in chunks]
-    )
-    leverage *= design.row_weights
     suspects = np.flatnonzero((leverage > max(2 * leverage.mean(), 0.1)) & (leverage < 1 - 1e-12))
-    suspects = suspects[np.argsort(-leverage[suspects])][: np.clip(n // 20, 1, MOST_ROWS_REMOVED)]
+    # The rows of a rare level can tie, and rounding error must not put them in order.
+    order = np.argsort(-leverage[suspects].round(9), kind="stable")
+    suspects = suspects[order][: np.clip(n // 20, 1, MOST_ROWS_REMOVED)]
     if len(suspects) == 0:
         return None
     labels = np.zeros(n, np.int64)

@@ -14,7 +14,6 @@ from collinear_utils.design.build import Design
 from collinear_utils.design.shifts import mentions
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 from collinear_utils.linalg.inflation import adjusted_vifs
-from collinear_utils.sample import is_indicator
 
 FEWEST_LEVELS = 10
 MANY_LEVELS = 20
@@ -33,7 +32,7 @@ class Strata:
         terms, roles = design.terms, design.roles.labels
         if (terms.widths == 1).all():
             return None
-        indicators = np.logical_and.reduceat(is_indicator(design.x), terms.starts)
+        indicators = np.logical_and.reduceat(design.indicators, terms.starts)
         large = indicators & (terms.widths >= FEWEST_LEVELS - 1)
         named = (
             indicators

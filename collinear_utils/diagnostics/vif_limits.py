@@ -2,7 +2,6 @@
 predictors."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
@@ -11,14 +10,14 @@ from collinear_utils.inference.least_squares import margin
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
 from collinear_utils.linalg.inflation import adjusted_vifs, inverse_root
+from collinear_utils.parallel import over_rows
 
 SAMPLE_ROWS = 20_000
-CHUNK_ROWS = 500
 MOST_DELETIONS = 30
 
 
 def vif_limits(
-    design: Design, problem: Decomposition, dependence: Dependence
+    design: Design, problem: Decomposition, leverage: Floats, dependence: Dependence
 ) -> tuple[Floats, Floats]:
     """(terms,) 95% limits for each GVIF^(1/df); NaN where there is no telling."""
     n, timeline = len(design.y), dependence.timeline
@@ -35,7 +34,7 @@ def vif_limits(
         ways.append(_deleting_blocks(design, dealt, logs))
     if timeline is not None:
         ways.append(_deleting_blocks(design, timeline.long_stretches(), logs))
-    centre, half = np.swapaxes(ways or [_deleting_rows(design, problem, logs)], 0, 1)
+    centre, half = np.swapaxes(ways or [_deleting_rows(design, problem, leverage, logs)], 0, 1)
     # Near 1 the log VIF is a squared correlation, whose margin would vanish with it. Chance alone
     # gives it about 1 / n, which stands in where a design is exactly orthogonal.
     curvature = half**2 / (4 * np.maximum(logs, 1 / n))
@@ -46,7 +45,9 @@ def vif_limits(
     return np.exp(np.maximum(low, 0.0)), np.exp(np.where(np.isnan(low), np.nan, high))
 
 
-def _deleting_rows(design: Design, problem: Decomposition, logs: Floats) -> tuple[Floats, Floats]:
+def _deleting_rows(
+    design: Design, problem: Decomposition, leverage: Floats, logs: Floats
+) -> tuple[Floats, Floats]:
     """Centres and margins on the log scale. A GVIF is a ratio of determinants, and deleting a row
     multiplies a determinant by one minus the row's leverage, so nothing is refitted."""
     n, df, terms = len(design.y), int(problem.residual_df[0]), design.terms
@@ -57,18 +58,29 @@ def _deleting_rows(design: Design, problem: Decomposition, logs: Floats) -> tupl
     for own in factors:
         alone.append((own, np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r")).T))
         given[own] = np.linalg.qr(root[own].T)[0].T
-    summing = csr_array(terms.of_column == np.flatnonzero(finite)[:, None], dtype=float) / n
-    x, changes = design.x[:: max(1, n // SAMPLE_ROWS)], []
-    for chunk in np.array_split(x, 1 + len(x) // CHUNK_ROWS):
-        rows = problem.standardised(chunk).T
-        scores = root.T @ rows
-        free = 1 - (1 + np.einsum("ri,ri->i", scores, scores)) / n
+    to_given, step = given @ root.T / np.sqrt(n), max(1, n // SAMPLE_ROWS)
+    x, free = design.x[::step], 1 - leverage[::step]
+    able = free > 1e-8  # a level's only row cannot be deleted
+
+    def by_term(coordinates: Floats) -> Floats:
+        squares = np.square(coordinates, out=coordinates)
+        return np.add.reduceat(squares, terms.starts) if len(logs) < len(squares) else squares
+
+    def sums(chunk: slice) -> Floats:
+        """(2, terms) of the changes in the log GVIF, and of their squares."""
+        rows = problem.standardised(x[chunk]).T
+        ratios = by_term(to_given @ rows)
+        ratios *= reciprocal(free[chunk])
+        ratios += 1
         for own, whitening in alone:
             rows[own] = whitening @ rows[own]
-        partial = summing @ (given @ scores) ** 2 * reciprocal(free)
-        ratios = (1 - 1 / n - summing @ rows**2) * (1 + partial)
-        changes.append(np.log(ratios[:, free > 1e-8]))  # a level's only row cannot be deleted
-    se[finite] = np.sqrt((n - 1) * np.hstack(changes).var(axis=1)) / terms.widths[finite]
+        ratios *= n - 1 - by_term(rows)
+        ratios = ratios if finite.all() and able.all() else ratios[finite][:, able[chunk]]
+        changes = np.log(ratios / n)
+        return np.array([changes.sum(axis=1), np.vecdot(changes, changes)])
+
+    mean, square = np.sum(over_rows(sums, x.shape), axis=0) / able.sum()
+    se[finite] = np.sqrt((n - 1) * np.maximum(square - mean**2, 0)) / terms.widths[finite]
     return logs + np.log((df + terms.widths) / (n - 1)), margin(se, df)  # fitting inflates a VIF
 
 

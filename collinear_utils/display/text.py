@@ -103,9 +103,10 @@ def listing(items: Iterable[object], most: int = 8, *, empty: str = "none") -> s
 
 def names(items: Iterable[object], most: int = 8, *, empty: str = "none") -> str:
     """A `listing` of users' names, each as code; fewer than `most` if they are long."""
-    quoted = [code(item) for item in items]
+    every, seen = list(items), max(most, 3) + 1  # the rest are only counted
+    quoted = [code(item) for item in every[:seen]]
     fitting = sum(total <= 18 * most for total in accumulate(map(len, quoted)))
-    return listing(quoted, min(most, max(fitting + 1, 3)), empty=empty)
+    return listing([*quoted, *every[seen:]], min(most, max(fitting + 1, 3)), empty=empty)
 
 
 def spans(holds: Mapping[float, bool], *, empty: str = "none") -> str:

@@ -16,9 +16,9 @@ from typing import Self
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
-from collinear_utils.linalg.basis import CHUNK_ROWS
 from collinear_utils.linalg.cluster_moves import cluster_moves
 from collinear_utils.linalg.decomposition import reciprocal
+from collinear_utils.parallel import over_rows
 
 # A row of leverage one is fitted exactly, so nothing shows how noisy it is. It is taken to be
 # typical; a contrast that owes it more than this share of its variance gets no error at all.
@@ -146,9 +146,9 @@ class Jackknife:
             return tested, (q + 1) / (2 * self.heaviest)
         own = own @ _inverse_root(own.T @ (self.expected - self.unseen.T @ self.unseen) @ own)
         if self.starts is None and not self._is_small(q):  # only each row's length matters
-            chunks = np.array_split(self.rows, 1 + len(self.rows) // CHUNK_ROWS)
-            lengths = np.concatenate([np.linalg.norm(chunk @ own, axis=1) for chunk in chunks])
-            return tested, self._df(lengths[:, None], q)
+            rows = self.rows
+            lengths = over_rows(lambda at: np.linalg.norm(rows[at] @ own, axis=1), rows.shape)
+            return tested, self._df(np.concatenate(lengths)[:, None], q)
         return tested, self._df(self.rows @ own, q)
 
     def _is_small(self, q: int) -> bool:
@@ -193,9 +193,14 @@ class Jackknife:
 
 def _gram(rows: Floats, factors: Floats) -> Floats:
     """Of the rows times their factors, without a second copy of them all."""
-    cuts = range(0, len(rows), CHUNK_ROWS)
-    chunks = (rows[at : at + CHUNK_ROWS] * factors[at : at + CHUNK_ROWS, None] for at in cuts)
-    return np.asarray(sum(chunk.T @ chunk for chunk in chunks))
+    size = rows.shape[1]
+
+    def gram(at: slice) -> Floats:
+        chunk = rows[at] * factors[at, None]
+        return chunk.T @ chunk
+
+    # So many rows at a time that their results take far less room than they do.
+    return np.asarray(sum(over_rows(gram, rows.shape, least=20 * size)))
 
 
 def _inverse_root(matrix: Floats) -> Floats:

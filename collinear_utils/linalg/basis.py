@@ -8,9 +8,8 @@ import numpy as np
 
 from collinear_utils.arrays import Floats
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.parallel import over_rows
 from collinear_utils.sample import Sample
-
-CHUNK_ROWS = 8_192
 
 
 def in_basis(problem: Decomposition, factors: Floats) -> Floats:
@@ -31,23 +30,41 @@ def coordinates(problem: Decomposition) -> Floats:
     return np.append(problem.mean[0, -1], spectrum.response[0, spectrum.singular[0] > 0])
 
 
-def principal_scores(sample: Sample, problem: Decomposition) -> Floats:
-    """(n, k) a constant, and then each row's principal components, scaled to variance 1."""
-    rotation = to_slopes(problem) * problem.inverse_scale[0, :, None]
+def principal_scores(
+    sample: Sample, problem: Decomposition, factors: Floats | None = None
+) -> Floats:
+    """(n, k) a constant, and then each row's principal components, scaled to variance 1. Each row
+    is multiplied by its one of any `factors`."""
+    rotation, mean = to_slopes(problem) * problem.inverse_scale[0, :, None], problem.mean[0, :-1]
     scores = np.empty((len(sample.y), rotation.shape[1]))
-    for start in range(0, len(scores), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
-        np.matmul(sample.x[rows] - problem.mean[0, :-1], rotation, out=scores[rows])
-    scores[:, 0] = 1
+
+    def fill(rows: slice) -> None:
+        own = np.matmul(sample.x[rows] - mean, rotation, out=scores[rows])
+        own[:, 0] = 1
+        if factors is not None:
+            own *= factors[rows, None]
+
+    over_rows(fill, sample.x.shape)
     return scores
+
+
+def leverages(sample: Sample, problem: Decomposition) -> Floats:
+    """(n,) without keeping the scores."""
+    rotation, mean = to_slopes(problem) * problem.inverse_scale[0, :, None], problem.mean[0, :-1]
+
+    def squared_lengths(rows: slice) -> Floats:
+        scores = (sample.x[rows] - mean) @ rotation
+        return np.asarray(np.vecdot(scores, scores))
+
+    distances = np.concatenate(over_rows(squared_lengths, sample.x.shape))
+    return (1 + distances) * sample.row_weights / len(distances)
 
 
 def residuals_of(sample: Sample, problem: Decomposition) -> Floats:
     """(n,) of least squares, times the roots of the weights."""
     coef, mean = problem.spectrum.least_squares[0] * problem.inverse_scale[0], problem.mean[0]
-    chunks = np.array_split(sample.x, 1 + len(sample.y) // CHUNK_ROWS)
-    fitted = np.concatenate([(chunk - mean[:-1]) @ coef for chunk in chunks])
-    return np.asarray((sample.y - mean[-1] - fitted) * np.sqrt(sample.row_weights))
+    fitted = over_rows(lambda rows: (sample.x[rows] - mean[:-1]) @ coef, sample.x.shape)
+    return np.asarray((sample.y - mean[-1] - np.concatenate(fitted)) * np.sqrt(sample.row_weights))
 
 
 @dataclass(frozen=True)
@@ -60,8 +77,8 @@ class Basis:
 
     @classmethod
     def of(cls, sample: Sample, problem: Decomposition) -> Self:
-        columns, roots = principal_scores(sample, problem), np.sqrt(sample.row_weights)
-        columns *= (roots / np.sqrt(len(roots)))[:, None]
+        roots = np.sqrt(sample.row_weights)
+        columns = principal_scores(sample, problem, roots / np.sqrt(len(roots)))
         residuals = residuals_of(sample, problem)
         return cls(columns, residuals - columns @ (residuals @ columns), roots)
 

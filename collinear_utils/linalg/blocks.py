@@ -64,7 +64,7 @@ class Blocks:
             own = slice(*span)
             householder.compress(*rows, own.start, sizes[own], starts[own.start :], columns)
 
-        if n * p**2 < LONG_READ:
+        if n * p**2 < LONG_READ or len(sizes) == 1:
             fill((0, len(sizes)))
         else:
             edges = np.unique(np.linspace(0, len(sizes), thread_count() + 1, dtype=int)).tolist()

@@ -6,6 +6,7 @@ regression, these loops are up to three times as fast as that routine.
 """
 
 from math import copysign, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -108,7 +109,7 @@ def _by_block(labels: Ints, first: int, sizes: Ints) -> tuple[Ints, Ints]:
 
 
 @step
-def _gather(target: Floats, source: Floats, shift: float, roots: Floats, rows: Ints) -> None:
+def _gather(target: Floats, source: Floats, shift: Any, roots: Floats, rows: Ints) -> None:
     for i in range(len(rows)):
         target[i] = (source[np.uint64(rows[i]), 0] - shift) * roots[i]
 

@@ -1,6 +1,6 @@
 """Nested cross-validation: every method is tuned inside, and scored on, the same folds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -15,10 +15,10 @@ from collinear_utils.families import BINOMIAL
 from collinear_utils.parallel import in_parallel
 from collinear_utils.resampling.effort import Effort
 from collinear_utils.resampling.held_out import HeldOut
-from collinear_utils.resampling.splits import Splits, Validation
+from collinear_utils.resampling.splits import Splits, Validation, over_sets
 from collinear_utils.resampling.trainer import Trainer, scored_by_rows
 
-CHUNK_ROWS = 4_096
+ONLY_ROW = 1 - 1e-9  # of its level, by its share in the effect: no other row can predict it
 SUREST = 1e-15  # a classifier's probability of 0 would make its log loss infinite
 
 Model = tuple[Floats, Floats, Floats]  # (p, methods) slopes, (p,) means, (methods,) levels at those
@@ -59,7 +59,7 @@ def nested_errors(
         train_rows += list(splits.train @ trainer.blocks.masses)
     weights = design.row_weights
     if own_share is not None:
-        alone = own_share > 1 - 1e-9  # a level's only row cannot be predicted from the others
+        alone = own_share > ONLY_ROW
         weights, stretch = weights * ~alone, 1 / np.where(alone, 1, 1 - own_share)
         for rows, eta in zip(tested, predictions, strict=True):
             eta += (eta - design.y[rows, None]) * (stretch[rows, None] - 1)
@@ -126,20 +126,10 @@ def _linear_predictors(
     design: Design, labels: Ints, splits: Splits, models: Sequence[Model]
 ) -> list[Floats]:
     """Each split's, (test rows, methods)."""
-    sizes, offsets = (splits.test > 0) @ np.bincount(labels), design.row_offsets
-    etas, filled = [np.empty((size, len(models[0][2]))) for size in sizes], 0 * sizes
-    for split, rows, x in rows_of_sets(design.x, labels, splits.test):
+    offsets = design.row_offsets
+
+    def predicted(split: int, rows: Ints, x: Floats) -> Floats:
         coef, mean, levels = models[split]
-        etas[split][filled[split] :][: len(rows)] = (x - mean) @ coef + levels + offsets[rows, None]
-        filled[split] += len(rows)
-    return etas
+        return np.asarray((x - mean) @ coef + levels + offsets[rows, None])
 
-
-def rows_of_sets(x: Floats, labels: Ints, counts: Ints) -> Iterator[tuple[int, Ints, Floats]]:
-    """Each set's number, with the positions and values of a few of its rows at a time. The table is
-    read once, in cache-sized chunks."""
-    for start in range(0, len(labels), CHUNK_ROWS):
-        chunk = np.ascontiguousarray(x[start : start + CHUNK_ROWS])
-        for number, held in enumerate(counts > 0):
-            if len(rows := np.flatnonzero(held[labels[start : start + CHUNK_ROWS]])):
-                yield number, start + rows, chunk[rows]
+    return over_sets(predicted, design.x, labels, splits.test)

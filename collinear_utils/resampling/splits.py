@@ -1,11 +1,13 @@
 """Ways to split rows into training and test sets, expressed over blocks of rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.errors import InputError, check_choice, check_count
+from collinear_utils.parallel import over_rows
 
 INNER_FOLDS = 10
 HOLDOUT_SHARE = 0.2
@@ -39,6 +41,25 @@ def walk_forward(counts: Ints, folds: int) -> Splits:
     stretch = (position - first) * folds // (total - first)
     fold = np.arange(folds)[:, None]
     return Splits((stretch < fold) * counts, (stretch == fold) * counts)
+
+
+def over_sets(
+    job: Callable[[int, Ints, Floats], Floats], x: Floats, labels: Ints, counts: Ints
+) -> list[Floats]:
+    """For each set of blocks, the job's results joined end to end. The job gets the set's number,
+    and the positions and values of some of its rows. The table is read only once."""
+
+    def results(rows: slice) -> dict[int, Floats]:
+        columns = np.ascontiguousarray(x[rows].T)
+        members = enumerate(np.flatnonzero(own[labels[rows]]) for own in counts > 0)
+        return {
+            number: job(number, rows.start + own, columns.take(own, axis=1).T)
+            for number, own in members
+            if len(own)
+        }
+
+    chunks = over_rows(results, x.shape, least=min(500 * len(counts), 10_000))
+    return [np.concatenate([c[s] for c in chunks if s in c]) for s in range(len(counts))]
 
 
 def resample(blocks: int, draws: int, rng: np.random.Generator) -> Ints:

@@ -27,7 +27,6 @@ from collinear_utils.errors import InputError
 from collinear_utils.resampling.effort import Effort
 from collinear_utils.results.diagnosis import Diagnosis
 from collinear_utils.results.linear_fits import GlsFit, LeastSquaresFit, OlsFit
-from collinear_utils.sample import is_indicator
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -118,7 +117,7 @@ class Explanation(Displayable):
         spread = pd.Series(
             self.fit.inference.model.plain_scale[:-1], [*map(design.label, design.columns)]
         )
-        spread = spread.mask(is_indicator(design.x), 1.0)
+        spread = spread.mask(design.indicators, 1.0)
         table = table[table["low"].notna()]
         numbers = table.index.isin(design.terms.names)
         table = table.loc[self._foremost(table, (table["group"] != "") & numbers)]
@@ -134,9 +133,7 @@ class Explanation(Displayable):
         if self._drawn.empty:
             raise InputError("No slope has an interval to draw.")
         kinds = set(
-            is_indicator(design.x)[
-                pd.Index(map(design.label, design.columns)).isin(self._drawn.index)
-            ]
+            design.indicators[pd.Index(map(design.label, design.columns)).isin(self._drawn.index)]
         )
         steps = {False: "one standard deviation", True: "a level against the first"}
         label = effect_axis(design, ", or ".join(steps[kind] for kind in sorted(kinds)))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics import conditioning
 from collinear_utils.diagnostics.groups import Group, find_groups
@@ -18,6 +19,7 @@ from collinear_utils.diagnostics.thresholds import NOTABLE_VIF
 from collinear_utils.diagnostics.vif_limits import vif_limits
 from collinear_utils.display.results_json import strict_json
 from collinear_utils.errors import check_number
+from collinear_utils.linalg.basis import leverages
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import term_vifs
 from collinear_utils.results.regression import Regression
@@ -79,7 +81,8 @@ class Measures:
     @property
     def adjusted_vif(self) -> pd.Series:
         """GVIF^(1/df), the square of car's adjusted value: the usual thresholds apply to it."""
-        return (self.vif ** (1 / self.design.terms.widths)).rename("adjusted_vif")
+        values = self.vif.to_numpy() ** (1 / self.design.terms.widths)
+        return pd.Series(values, self.vif.index, name="adjusted_vif")
 
     @property
     def tolerance(self) -> pd.Series:
@@ -101,7 +104,7 @@ class Measures:
 
     @property
     def own_vifs(self) -> pd.Series:
-        return self.judged_vif.drop(self.strata)
+        return self.judged_vif if self._strata is None else self.judged_vif.drop(self.strata)
 
     @property
     def judged_vif(self) -> pd.Series:
@@ -110,11 +113,17 @@ class Measures:
         return vifs if self._strata is None else vifs.where(self._strata.terms, self._strata.vifs)
 
     @cached_property
+    def _leverage(self) -> Floats:
+        return leverages(self.regression.working, self.problem)
+
+    @cached_property
     def vif_table(self) -> pd.DataFrame:
         """Adjusted VIFs, with 95% limits for their population values if the model is linear."""
         regression, low, high = self.regression, *np.full((2, len(self.vif)), np.nan)
         if self.has_limits:
-            low, high = vif_limits(regression.working, self.problem, regression.dependence)
+            low, high = vif_limits(
+                regression.working, self.problem, self._leverage, regression.dependence
+            )
         table = pd.DataFrame({"vif": self.adjusted_vif, "low": low, "high": high})
         widths = self.design.terms.widths
         return table.assign(df=widths, gvif=self.vif) if (widths > 1).any() else table
@@ -157,7 +166,7 @@ class Measures:
     def group_of(self) -> pd.Series:
         """The name of each term's tangled group; empty if it is in none."""
         names = {member: group.name for group in self.groups for member in group.members}
-        return pd.Series([names.get(term, "") for term in self.vif.index], self.vif.index)
+        return pd.Series([names.get(term, "") for term in self.design.terms.names], self.vif.index)
 
     @property
     def is_collinear(self) -> bool:
@@ -232,7 +241,7 @@ class Measures:
     def influential_rows(self) -> InfluentialRows | None:
         if not self.design.is_plain or self.of_likelihood:  # the other rows' weights would change
             return None
-        return influential_rows(self.design, self.problem, self.threshold)
+        return influential_rows(self.design, self.problem, self._leverage, self.threshold)
 
     @property
     def has_model(self) -> bool:

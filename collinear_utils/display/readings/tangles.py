@@ -165,37 +165,35 @@ def vif_table(
     *,
     limits_apply: bool,
 ) -> Table:
-    group_of = group_of[table.index]
-    notable = table[(table["vif"] >= threshold) | (group_of != "")]
-    shown = (notable if len(notable) else table).nlargest(MOST_VIFS if len(notable) else 5, "vif")
-    shown = pd.concat([shown, table[table.index.isin(pinned) & ~table.index.isin(shown.index)]])
+    vifs, groups = table["vif"].to_numpy(), group_of.reindex(table.index).to_numpy()
+    notable, order = (vifs >= threshold) | (groups != ""), np.argsort(-vifs, kind="stable")
+    rows = order[notable[order]][:MOST_VIFS] if notable.any() else order[:5]
+    rows = pd.unique(np.append(rows, np.flatnonzero(table.index.isin(pinned))))
+    shown = {name: column.to_numpy()[rows] for name, column in table.items()}
+    unlimited = np.isnan(shown["low"])
     units = {"clusters": dependence.clusters, "stretches of time": dependence.timeline}
     deleted = listing([name for name, own in units.items() if own is not None], empty="rows")
-    caption, limits = (
-        "Variance inflation factors",
-        ["low", "high"] * bool(shown["low"].notna().any()),
-    )
+    caption, limits = "Variance inflation factors", ["low", "high"] * (not unlimited.all())
     caption += (
         f", with 95% limits for their population values by the jackknife over {deleted}."
         if limits
         else "."
     )
-    if (
-        limits_apply
-        and dependence.timeline
-        and (shown["low"].isna() & np.isfinite(shown["vif"])).any()
-    ):
+    if limits_apply and dependence.timeline and (unlimited & np.isfinite(vifs[rows])).any():
         caption += " Predictors that trend or drift have no population, so there are no limits."
-    if len(shown) < len(table):
-        rest = table["vif"].drop(shown.index)
+    if len(rest := np.delete(vifs, rows)):
         caption += f" Not shown: {count(len(rest), 'term')} with a VIF up to {number(rest.max())}."
     factors = ["df", "gvif"] * bool("df" in shown and (shown["df"] > 1).any())
     caption += " A factor's VIF is its GVIF to the power 1/df." * bool(factors)
     whole = ["with the factors"] * ("with the factors" in shown)
-    shown = shown[["vif", *limits, *factors, *whole]]
-    if (group_of != "").any():
-        shown = shown.assign(group=group_of)
-    return Table(shown, caption, dict.fromkeys(("low", "high", "gvif", *whole), number))
+    shown = {name: shown[name] for name in ("vif", *limits, *factors, *whole)}
+    if (groups != "").any():
+        shown["group"] = groups[rows]
+    return Table(
+        pd.DataFrame(shown, table.index[rows]),
+        caption,
+        dict.fromkeys(("low", "high", "gvif", *whole), number),
+    )
 
 
 def influence_reading(rows: InfluentialRows | None) -> str:

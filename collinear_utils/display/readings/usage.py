@@ -8,7 +8,6 @@ from collinear_utils.design.suspects import doubtful_roles, missing_codes
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.text import count, listing, names, near_one, number, percent
-from collinear_utils.sample import is_indicator
 
 MOST_REASONS = 15
 LARGE_LOSS = 0.1  # of the rows
@@ -85,7 +84,7 @@ def _could_count_rows(design: Design, weights: str) -> bool:
     if cells.dtype.kind not in "fiu" or (cells % 1).any():
         return False
     named = weights.casefold() in ("freq", "frequency", "count", "counts", "n")
-    return named or bool(is_indicator(design.x).all())
+    return named or bool(design.indicators.all())
 
 
 def restating_warning(design: Design, restating: Mapping[str, float]) -> str:

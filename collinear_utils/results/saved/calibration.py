@@ -6,6 +6,7 @@ those ratios give the interval, as in conformal prediction.
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from scipy.special import stdtrit
@@ -17,7 +18,8 @@ from collinear_utils.families import BINOMIAL, POISSON
 from collinear_utils.linalg.absorption import own_share
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
-from collinear_utils.resampling.nested import nested_errors, rows_of_sets
+from collinear_utils.resampling.nested import ONLY_ROW, nested_errors
+from collinear_utils.resampling.splits import over_sets
 from collinear_utils.results.fits import Fit
 from collinear_utils.results.regression import Regression
 from collinear_utils.results.saved.bounds import Cloud, Region, Spread
@@ -61,7 +63,7 @@ def _held_out(fit: Fit, known: tuple[Floats, Floats] | None) -> tuple[Ints, Floa
         pieces = [_by_gls(fit, np.flatnonzero(train[labels]), test) for train, test in pairs]
         return np.concatenate(tested), np.concatenate(pieces)
     share = regression.own_share
-    able = np.ones(len(labels), bool) if share is None else share <= 1 - 1e-9
+    able = np.ones(len(labels), bool) if share is None else share <= ONLY_ROW
     rows = np.concatenate([own for own in tested if able[own].any()])
     trained = regression.trained
     if known is None or not np.array_equal(known[0][: len(rows)], trained.y[rows]):
@@ -79,7 +81,7 @@ def _without_own_count(fit: Fit) -> tuple[Ints, Floats]:
     """Counts with fixed effects have no folds, but a row can be taken out of its own effects."""
     design, means = fit.design, fit.fitted.to_numpy()
     share = own_share(design.fixed, fit.regression.working.row_weights, with_intercept=True)
-    rows = np.flatnonzero(share < 1 - 1e-9)
+    rows = np.flatnonzero(share <= ONLY_ROW)
     share, pull = share[rows], (design.y - means)[rows]
     return rows, np.maximum(means[rows] - pull * share / (1 - share), means[rows] / 10)
 
@@ -106,7 +108,8 @@ def _spread(regression: Regression, rows: Ints, means: Floats, leverage: Floats)
     units = rows if validation.unit is None else validation.unit[rows]
     if validation.forwards:  # errors near in time are alike
         units = (units - units.min()) * 20 // (np.ptp(units) + 1)
-    worth, weights = _worth(np.abs(scores), units), design.row_weights[rows]
+    worth = _worth(np.abs(scores), units)
+    weights = None if design.weights is None else design.weights[rows]
     if worth >= ROWS_FOR_TWO_TAILS and not validation.forwards:
         below, above = (_limit(side * scores, weights, MISSED / 2, worth) for side in (-1, 1))
     else:
@@ -139,13 +142,13 @@ def _worth(values: Floats, units: Ints) -> float:
     return float(np.clip(len(values) / max(effect, 1), count, len(values)))
 
 
-def _limit(scores: Floats, weights: Floats, missed: float, worth: float) -> float:
+def _limit(scores: Floats, weights: Floats | None, missed: float, worth: float) -> float:
     """What a new score exceeds no more often than `missed`, whether rows count equally or by their
     weights: those may give either a row's precision or its share of a population."""
     level = min((1 - missed) * (1 + 1 / worth), 1)
     return max(
         float(np.quantile(scores, level, weights=each, method="inverted_cdf"))
-        for each in (None, weights)
+        for each in ([None] if weights is None else [None, weights])
     )
 
 
@@ -156,24 +159,25 @@ def _region(regression: Regression) -> tuple[Region, Floats]:
     own_folds = np.ndim(validation.folds) and validation.units <= MOST_CLOUDS
     labels, splits = (validation if own_folds else few).draw(regression.generator())
     blocks = Blocks.read(x[None], design.y[None], design.terms, labels)
-    low, high = x.min(axis=0), x.max(axis=0)
-    shared = _shared_by_many(design, low, high)
-    leverage, distances, excesses = np.zeros(len(x)), [], []
-    lows, highs = (np.tile(each, (len(blocks.sizes), 1)) for each in (high, low))
-    for block, _, own in rows_of_sets(x, labels, np.eye(len(lows), dtype=np.int64)):
-        lows[block] = np.minimum(lows[block], own.min(axis=0))
-        highs[block] = np.maximum(highs[block], own.max(axis=0))
-    ranges = [(lows[train].min(axis=0), highs[train].max(axis=0)) for train in splits.train > 0]
+    low, high = design.extremes
+    shared = _shared_by_many(design)
+    each_block = np.eye(len(blocks.sizes), dtype=np.int64)
+    ends = over_sets(lambda _, __, own: np.array([own.min(0), own.max(0)]), x, labels, each_block)
+    ends = [np.vstack(list(compress(ends, train))) for train in splits.train]
+    ranges = [(own.min(axis=0), own.max(axis=0)) for own in ends]
     clouds = [_cloud(blocks.decompose(train[None]), shared, len(x)) for train in splits.train]
-    for split, rows, held in rows_of_sets(x, labels, splits.test):
+    leverage = np.zeros(len(x))
+
+    def how_unusual(split: int, rows: Ints, held: Floats) -> Floats:
         leverage[rows], distance = clouds[split].distances(held)
         least, most = ranges[split]
-        excesses.append((np.maximum(least - held, held - most) * reciprocal(most - least)).max(1))
-        distances.append(distance)
+        excess = (np.maximum(least - held, held - most) * reciprocal(most - least)).max(axis=1)
+        return np.column_stack([distance, excess])
 
-    def usual(pieces: list[Floats]) -> float:
-        values = np.concatenate(pieces)
-        return _limit(values, np.ones(len(values)), FALSE_ALARMS, len(values))
+    distances, excesses = np.concatenate(over_sets(how_unusual, x, labels, splits.test)).T
+
+    def usual(values: Floats) -> float:
+        return _limit(values, None, FALSE_ALARMS, len(values))
 
     margin = np.clip(usual(excesses), WIDEST_MARGIN / 10, WIDEST_MARGIN) * (high - low)
     return Region(
@@ -185,10 +189,14 @@ def _region(regression: Regression) -> tuple[Region, Floats]:
     ), leverage
 
 
-def _shared_by_many(design: Design, low: Floats, high: Floats) -> Flags:
+def _shared_by_many(design: Design) -> Flags:
     """(p,) Covariances with a rare level's indicator would give its rows away."""
     x, terms = design.x, design.terms
-    shared = np.min([(x != value).sum(axis=0) for value in (low, high, 0)], axis=0) >= FEWEST_ROWS
+    usual, shared = (*design.extremes, np.zeros(x.shape[1])), np.zeros(x.shape[1], bool)
+    for rows in (x[:1000], x):  # the first rows settle most columns
+        open_ = np.flatnonzero(~shared)
+        others = [(rows[:, open_] != value[open_]).sum(axis=0) for value in usual]
+        shared[open_] = np.min(others, axis=0) >= FEWEST_ROWS
     for term in np.flatnonzero(terms.widths > 1).tolist():
         columns = terms.columns(term)
         shared[columns] &= not 0 < (~x[:, columns].any(axis=1)).sum() < FEWEST_ROWS
