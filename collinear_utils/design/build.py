@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.design.columns import as_numbers, find_columns
+from collinear_utils.design.columns import as_numbers, dtypes_of, find_columns
 from collinear_utils.design.encoding import Encoder, Expansion, MainEffects, levels_of
 from collinear_utils.design.inputs import Inputs, is_constant
 from collinear_utils.design.labels import column_label
@@ -127,10 +127,13 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
         target, shifts = Shifts.found_in(str(target), data, roles.time, roles.series)
         data = data if shifts is None else shifts.added_to(data)
     excluded = find_columns(spec["exclude"], names)
-    made = data.columns.tolist()[len(names) :]
-    chosen = select_columns(data, target, spec["predictors"], excluded, factors, left_out, made)
-    outcome = Inputs.take(data, chosen.outcomes, factors)
-    inputs = Inputs.take(data, chosen.predictors, factors)
+    dtypes = dtypes_of(data)
+    made = list(dtypes)[len(names) :]
+    chosen = select_columns(
+        data, dtypes, target, spec["predictors"], excluded, factors, left_out, made
+    )
+    outcome = Inputs.take(data, dtypes, chosen.outcomes, factors)
+    inputs = Inputs.take(data, dtypes, chosen.predictors, factors)
     family = _family(spec["family"], roles)
 
     rows = usable_rows(data, usable, outcome, inputs, chosen, roles, left_out)
@@ -146,7 +149,7 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
     expansion, levels, x = _predictors(inputs, rows, len(rows) == len(data), chosen, left_out)
     used = {None, *chosen.outcomes, *levels}
     left_out.notes = [note for note in left_out.notes if note.column in used]
-    dated = data.columns[[dtype.kind == "M" for dtype in data.dtypes.tolist()]]
+    dated = [name for name, dtype in dtypes.items() if dtype.kind == "M"]
     weights, exposure = (
         None if column is None else np.asarray(as_numbers(column, data[column]))[rows]
         for column in (roles.weights, roles.exposure)

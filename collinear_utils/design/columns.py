@@ -1,6 +1,7 @@
 """What each column can be used for."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,12 @@ from collinear_utils.reading.names import find_columns as find_columns
 from collinear_utils.reading.numbers import check_labels, is_number
 
 _DATE_NAME = re.compile(r"(?i:(^|[ ._-])(date|datum|fecha)($|[ ._-])|^day$)|[a-z]Date$")
+
+Dtypes = dict[str, Any]  # of all a table's columns, in order; pandas is slow to list them
+
+
+def dtypes_of(table: pd.DataFrame) -> Dtypes:
+    return dict(zip(table.columns.tolist(), table.dtypes.tolist(), strict=True))
 
 
 def is_plain_number(dtype: object) -> bool:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
+from collinear_utils.design.columns import dtypes_of
 from collinear_utils.design.encoding import Column, MainEffects
 from collinear_utils.design.inputs import Inputs
 from collinear_utils.design.shifts import mentions
@@ -50,7 +51,7 @@ def average_moves(design: Design, term: str) -> Floats | None:
         terms.columns(terms.names.index(term)),
     )
     factors = [each for each, labels in encoder.levels.items() if labels]
-    taken = Inputs.take(design.table, list(encoder.levels), factors)
+    taken = Inputs.take(design.table, dtypes_of(design.table), list(encoder.levels), factors)
     inputs = taken.subset(design.rows, list(encoder.levels), all_rows=False).columns
     values, weights = inputs[name], design.row_weights[rows]
     inputs = {each: column[rows] for each, column in inputs.items()}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.design.columns import as_numbers, is_plain_number
+from collinear_utils.design.columns import Dtypes, as_numbers, is_plain_number
 from collinear_utils.design.encoding import Column, as_labels
 from collinear_utils.limits import MAX_MAGNITUDE, check_values
 
@@ -20,8 +20,9 @@ class Inputs:
     matrix: Floats | None  # all the columns at once, when that needed no copy of each
 
     @classmethod
-    def take(cls, data: pd.DataFrame, names: Sequence[str], factors: Collection[str]) -> Self:
-        dtypes = dict(zip(data.columns.tolist(), data.dtypes.tolist(), strict=True))
+    def take(
+        cls, data: pd.DataFrame, dtypes: Dtypes, names: Sequence[str], factors: Collection[str]
+    ) -> Self:
         position = {name: i for i, name in enumerate(dtypes)}
         plain = [name for name in names if is_plain_number(dtypes[name]) and name not in factors]
         if len(plain) == 1:

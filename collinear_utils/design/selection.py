@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from collinear_utils.design.columns import (
+    Dtypes,
     find_column,
     find_columns,
     needs_screening,
@@ -43,6 +44,7 @@ def is_formula(target: Hashable, columns: Sequence[str]) -> bool:
 
 def select_columns(
     data: pd.DataFrame,
+    dtypes: Dtypes,
     target: Hashable | None,
     predictors: Names | None,
     excluded: Sequence[str],
@@ -51,17 +53,17 @@ def select_columns(
     made: Sequence[str],
 ) -> Selection:
     """`made` are the columns that the formula itself has added to the table."""
-    names = data.columns.tolist()
+    names = list(dtypes)
     left_out.columns |= dict.fromkeys(made, "it was made")
     left_out.columns |= dict.fromkeys(excluded, "you excluded it")
     if is_formula(target, names):
         if predictors is not None:
             raise InputError("Give either a formula or a list of predictors, not both.")
-        selection = _from_formula(data, str(target), factors, left_out)
+        selection = _from_formula(data, dtypes, str(target), factors, left_out)
     else:
         outcomes = [] if target is None else [find_column(target, names)]
         if predictors is None:
-            screened = _screen(data, outcomes, factors, left_out)
+            screened = _screen(data, dtypes, outcomes, factors, left_out)
             selection = Selection(outcomes, screened, screened)
         else:
             named = [name for name in find_columns(predictors, names) if name not in excluded]
@@ -76,10 +78,14 @@ def select_columns(
 
 
 def _screen(
-    data: pd.DataFrame, outcomes: Sequence[str], factors: Sequence[str], left_out: LeftOut
+    data: pd.DataFrame,
+    dtypes: Dtypes,
+    outcomes: Sequence[str],
+    factors: Sequence[str],
+    left_out: LeftOut,
 ) -> list[str]:
     chosen = []
-    for name, dtype in zip(data.columns.tolist(), data.dtypes.tolist(), strict=True):
+    for name, dtype in dtypes.items():
         if name in outcomes or name in left_out.columns:
             continue
         suspect = name not in factors and needs_screening(name, dtype)
@@ -91,7 +97,7 @@ def _screen(
 
 
 def _from_formula(
-    data: pd.DataFrame, text: str, factors: Sequence[str], left_out: LeftOut
+    data: pd.DataFrame, dtypes: Dtypes, text: str, factors: Sequence[str], left_out: LeftOut
 ) -> Selection:
     from collinear_utils.design.formula import ParsedFormula, columns_used
     from collinear_utils.design.formula_text import (
@@ -99,11 +105,11 @@ def _from_formula(
         with_dotted_names_quoted,
     )
 
-    names = data.columns.tolist()
+    names = list(dtypes)
     text = with_comparison_wrapped(with_dotted_names_quoted(text, names))
     explicit = ParsedFormula.parse(text, [])
     outcomes, named = columns_used(explicit.left, names), columns_used(explicit.right, names)
-    candidates = _screen(data, outcomes, factors, left_out)
+    candidates = _screen(data, dtypes, outcomes, factors, left_out)
     predictors = columns_used(ParsedFormula.parse(text, candidates).right, names)
     optional = [name for name in predictors if name not in named]
     return Selection(outcomes, predictors, optional, text, candidates)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.clock import time_values, usual_gap, whole_steps
-from collinear_utils.design.columns import as_numbers, find_column
+from collinear_utils.design.columns import as_numbers, dtypes_of, find_column
 from collinear_utils.errors import InputError
 
 _CALL = re.compile(r"`[^`]*`|(?<![\w.])(lag|diff)\(")
@@ -144,7 +144,9 @@ def _values(shift: Shift, data: pd.DataFrame) -> pd.Series:
     values = np.full(len(data), np.nan)
     if used and complete.any():
         formula = ParsedFormula.of_expression(shift.expression)
-        expansion, x = formula.expand(Inputs.take(data[complete], used, ()).columns)
+        expansion, x = formula.expand(
+            Inputs.take(data[complete], dtypes_of(data), used, ()).columns
+        )
         if x.shape[1] != 1 or expansion.definitions or expansion.tied_column:
             raise InputError(
                 f"{shift.name} must be of one number that each row gives by itself. Put center, "

@@ -9,7 +9,7 @@ import pandas as pd
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
-from collinear_utils.design.columns import as_numbers
+from collinear_utils.design.columns import as_numbers, dtypes_of
 
 _TIME_NAME = re.compile(r"(?i)(.*[ ._-])?(year|yr|date|time|period|quarter|month|week|day|wave)|t")
 
@@ -26,7 +26,7 @@ def looks_like_time(cells: pd.Series) -> bool:
 def possible_times(design: Design) -> Iterator[tuple[str, Floats]]:
     """Dates, and evenly spaced numbers under a name such as year, that every row used has."""
     table = design.table
-    for name, dtype in zip(table.columns.tolist(), table.dtypes.tolist(), strict=True):
+    for name, dtype in dtypes_of(table).items():
         counted = dtype.kind in "fiu" and _names_a_time(name) and name != design.response
         times = (
             as_numbers(name, table[name].iloc[design.rows])

@@ -52,10 +52,10 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
     seeds = np.flatnonzero((vifs[owner] >= threshold) & z.any(axis=1))
     component = np.arange(len(vifs))
 
-    def link(columns: Ints) -> None:
-        joined = np.zeros(len(component), bool)
-        joined[component[owner[columns]]] = True
-        component[joined[component]] = joined.argmax()
+    def link(column: int, others: Ints) -> None:
+        labels = {component[owner[column]], *component[owner[others]].tolist()}
+        if len(labels) > 1:
+            component[np.isin(component, list(labels))] = min(labels)
 
     found: list[Dependency] = []
     rare = _rare_levels(problem)
@@ -67,7 +67,7 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
         strength = np.abs(correlation) * (owner[seeds] != owner[column])
         close = seeds[strength >= max(STRONG_CORRELATION, chance)]
         close = close[~rare[close] & ~rare[column]]
-        link(np.append(close, column))
+        link(column, close)
         if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
             dependency = search.explain(column, np.inf, seeds[[strength.argmax()]])
         else:
@@ -75,7 +75,7 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
         if dependency and (dependency.unexplained == 0 or not rare[column]):
             found.append(dependency)
             needed = ~rare[dependency.partners] | (dependency.unexplained == 0)
-            link(np.append(dependency.partners[needed | (not needed.any())], column))
+            link(column, dependency.partners[needed] if needed.any() else dependency.partners)
     found.sort(key=_reading_order)
     by_component: dict[int, list[Dependency]] = {}
     for dependency in found:
@@ -144,10 +144,11 @@ class _Search:
 
     def explain(self, column: int, vif: float, others: Ints) -> Dependency | None:
         owner, rows = self.terms.of_column, self.rows
-        pool = np.union1d(others, self.terms.columns(owner[column]))
-        pool = pool[pool != column]
+        allowed = owner == owner[column]
+        allowed[others], allowed[column] = True, False
+        pool = allowed.nonzero()[0]
         subset = Subset(self.z[pool], self.z[column], self.noise[pool])
-        for sibling in np.flatnonzero(owner[pool] == owner[column]).tolist():
+        for sibling in (owner[pool] == owner[column]).nonzero()[0].tolist():
             subset.add(sibling)  # a factor's levels always predict each other; that is no finding
         own, start = subset.size, subset.error
         truly_exact = vif == np.inf and not self.saturated

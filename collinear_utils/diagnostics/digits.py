@@ -6,13 +6,14 @@ from collinear_utils.arrays import Floats
 
 
 def digits_needed(
-    intercept: float, weights: Floats, x: Floats, tolerance: float, least: int
+    intercept: float, weights: Floats, extremes: Floats, tolerance: float, least: int
 ) -> int:
-    """The fewest at which rounding moves no value within the range of `x` by over `tolerance`."""
-    exact = np.append(intercept, weights)
-    reach = np.append(1.0, np.maximum(x.max(axis=0), -x.min(axis=0)))
+    """The fewest at which rounding moves no value between the columns' `extremes` by over
+    `tolerance`."""
+    reach = np.abs(extremes).max(axis=0).tolist()
+    terms = [(intercept, 1.0), *zip(weights.tolist(), reach, strict=True)]
     for digits in range(least, 17):
-        rounded = np.array([float(f"{value:.{digits - 1}e}") for value in exact])
-        if np.abs(rounded - exact) @ reach <= tolerance:
+        moves = (abs(float(f"{value:.{digits - 1}e}") - value) * size for value, size in terms)
+        if sum(moves) <= tolerance:
             return digits
     return 17

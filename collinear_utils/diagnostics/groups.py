@@ -69,11 +69,10 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
     if abs(intercept) < 1e-9 * (abs(mean[found.column]) + scale[found.column]):
         intercept = 0.0
     exact, alone = found.unexplained == 0, len(weights) == 1
-    columns = list(found.columns)
-    indicators = design.indicators[columns].all()
+    columns, terms = found.columns, design.terms
+    indicators = all(design.indicators[j] for j in columns)
     unchanged = alone and abs(weights[0] - 1) < 0.01
-    of_factor = design.terms.widths[design.terms.of_column[columns]].max() > 1
-    if of_factor:
+    if any(terms.widths[terms.of_column[j]] > 1 for j in columns):
         kind = "overlap" if exact else "near"
     elif exact and unchanged and intercept == 0 and abs(weights[0] - 1) < 1e-9:
         kind = "duplicate"
@@ -83,9 +82,10 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
         kind = "units"
     else:
         kind = "exact" if exact else "near"
-    names = [design.columns[partner] for partner in found.partners]
-    # A long equation gets cut short, so its largest parts come first.
-    order = np.argsort(-np.abs(found.weights) * (len(names) > SHORT_EQUATION), kind="stable")
+    names = [design.columns[partner] for partner in found.partners.tolist()]
+    order = list(range(len(names)))
+    if len(names) > SHORT_EQUATION:  # it gets cut short, so its largest parts come first
+        order.sort(key=lambda i: -abs(found.weights[i]))
     tolerance = scale[found.column] * max(np.sqrt(found.unexplained) / 4, 1e-3)
     return Relation(
         design.columns[found.column],

@@ -84,5 +84,8 @@ def _weakest(columns: Floats, root: Floats, own: int, size: int) -> tuple[int, f
 @step
 def _explained(target: Floats, direction: Floats, floor: float) -> float:
     """The target's squared length along a direction; 0 if that is only rounding error."""
-    square = dot(direction, direction, len(target))
-    return dot(direction, target, len(target)) ** 2 / square if square > floor**2 else 0.0
+    square = along = 0.0
+    for i in range(len(target)):
+        square += direction[i] ** 2
+        along += direction[i] * target[i]
+    return along**2 / square if square > floor**2 else 0.0

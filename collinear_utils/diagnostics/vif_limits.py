@@ -3,7 +3,7 @@ predictors."""
 
 import numpy as np
 
-from collinear_utils.arrays import Floats, Ints
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.least_squares import margin
@@ -17,14 +17,14 @@ MOST_DELETIONS = 30
 
 
 def vif_limits(
-    design: Design, problem: Decomposition, leverage: Floats, dependence: Dependence
+    design: Design, problem: Decomposition, leverage: Floats, dependence: Dependence, wanted: Flags
 ) -> tuple[Floats, Floats]:
-    """(terms,) 95% limits for each GVIF^(1/df); NaN where there is no telling."""
+    """(terms,) 95% limits for each `wanted` GVIF^(1/df); NaN where there is no telling."""
     n, timeline = len(design.y), dependence.timeline
     with np.errstate(invalid="ignore"):
         logs = np.log(adjusted_vifs(problem))
-        logs[np.isinf(logs)] = np.nan
-    if dependence.distinct_rows(n) - problem.spectrum.rank[0] < 3 or np.isnan(logs).all():
+        logs[np.isinf(logs) | ~wanted] = np.nan
+    if dependence.distinct_rows(n) - problem.rank[0] < 3 or np.isnan(logs).all():
         return logs * np.nan, logs * np.nan
     ways = []
     if dependence.clusters is not None or (timeline is None and dependence.copies is not None):
@@ -51,36 +51,36 @@ def _deleting_rows(
     """Centres and margins on the log scale. A GVIF is a ratio of determinants, and deleting a row
     multiplies a determinant by one minus the row's leverage, so nothing is refitted."""
     n, df, terms = len(design.y), int(problem.residual_df[0]), design.terms
-    root, se, finite = inverse_root(problem), np.full(len(logs), np.nan), np.isfinite(logs)
-    # From a row to each term's orthonormal coordinates: alone, and given the other terms.
-    factors = map(terms.columns, np.flatnonzero(finite & (terms.widths > 1)).tolist())
-    given, alone = root * np.sqrt(reciprocal((root**2).sum(axis=1)))[:, None], []
-    for own in factors:
-        alone.append((own, np.linalg.inv(np.linalg.qr(problem.z[0, own].T, mode="r")).T))
-        given[own] = np.linalg.qr(root[own].T)[0].T
-    to_given, step = given @ root.T / np.sqrt(n), max(1, n // SAMPLE_ROWS)
+    se, finite = np.full(len(logs), np.nan), np.isfinite(logs)
+    columns, widths = np.flatnonzero(finite[terms.of_column]), terms.widths[finite]
+    root, units, starts = inverse_root(problem), problem.inverse_scale[0], widths.cumsum() - widths
+    # From a centred row to each term's orthonormal coordinates: alone, and given the other terms.
+    given, alone = root[columns] / np.linalg.norm(root[columns], axis=1, keepdims=True), []
+    for start, width in zip(starts[widths > 1], widths[widths > 1], strict=True):
+        own = slice(start, start + width)
+        triangle = np.linalg.qr(problem.z[0, columns[own]].T, mode="r")
+        alone.append((own, np.linalg.inv(triangle).T))
+        given[own] = np.linalg.qr(root[columns[own]].T)[0].T
+    given, step = given @ root.T * units, max(1, n // SAMPLE_ROWS)
     x, free = design.x[::step], 1 - leverage[::step]
     able = free > 1e-8  # a level's only row cannot be deleted
 
     def by_term(coordinates: Floats) -> Floats:
-        squares = np.square(coordinates, out=coordinates)
-        return np.add.reduceat(squares, terms.starts) if len(logs) < len(squares) else squares
+        squares = coordinates**2 / n
+        return np.add.reduceat(squares, starts) if alone else squares
 
     def sums(chunk: slice) -> Floats:
         """(2, terms) of the changes in the log GVIF, and of their squares."""
-        rows = problem.standardised(x[chunk]).T
-        ratios = by_term(to_given @ rows)
-        ratios *= reciprocal(free[chunk])
-        ratios += 1
+        centred = (x[chunk] - problem.mean[0, :-1]).T
+        rows = centred[columns] * units[columns, None]
         for own, whitening in alone:
             rows[own] = whitening @ rows[own]
-        ratios *= n - 1 - by_term(rows)
-        ratios = ratios if finite.all() and able.all() else ratios[finite][:, able[chunk]]
-        changes = np.log(ratios / n)
+        partial = by_term(given @ centred) * reciprocal(free[chunk])
+        changes = np.log(((1 - 1 / n - by_term(rows)) * (1 + partial)).compress(able[chunk], 1))
         return np.array([changes.sum(axis=1), np.vecdot(changes, changes)])
 
     mean, square = np.sum(over_rows(sums, x.shape), axis=0) / able.sum()
-    se[finite] = np.sqrt((n - 1) * np.maximum(square - mean**2, 0)) / terms.widths[finite]
+    se[finite] = np.sqrt((n - 1) * np.maximum(square - mean**2, 0)) / widths
     return logs + np.log((df + terms.widths) / (n - 1)), margin(se, df)  # fitting inflates a VIF
 
 

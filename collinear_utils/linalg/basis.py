@@ -8,6 +8,7 @@ import numpy as np
 
 from collinear_utils.arrays import Floats
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.inflation import inverse_root
 from collinear_utils.parallel import over_rows
 from collinear_utils.sample import Sample
 
@@ -50,7 +51,7 @@ def principal_scores(
 
 def leverages(sample: Sample, problem: Decomposition) -> Floats:
     """(n,) without keeping the scores."""
-    rotation, mean = to_slopes(problem) * problem.inverse_scale[0, :, None], problem.mean[0, :-1]
+    rotation, mean = inverse_root(problem) * problem.inverse_scale[0, :, None], problem.mean[0, :-1]
 
     def squared_lengths(rows: slice) -> Floats:
         scores = (sample.x[rows] - mean) @ rotation

@@ -91,6 +91,7 @@ class Blocks:
         else:  # with so few rows, the rows themselves are the smaller factor
             weights = np.sqrt(np.repeat(counts, np.diff(self.starts), axis=1))
             roots = self.columns[:, None] * weights[:, None, :]
+            triangular = bool(self.sizes.sum() > kept)  # unless they are one block's factor
         rows = np.tile(np.rint(counts @ self.sizes * self.free_share).astype(np.int64), tables)
         roots = roots.reshape(len(rows), width, -1)
         return Decomposition.from_roots(

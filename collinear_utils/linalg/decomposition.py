@@ -11,6 +11,7 @@ from math import sqrt
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from collinear_utils.arrays import EPSILON, Flags, Floats, Ints
 from collinear_utils.lazy import lazy
@@ -91,7 +92,7 @@ class Decomposition:
     def __len__(self) -> int:
         return len(self.z)
 
-    @property
+    @lazy
     def mean(self) -> Floats:
         return self.offset + self.shift
 
@@ -126,9 +127,28 @@ class Decomposition:
         residual = self.u - np.einsum("bmr,br->bm", left, response)
         return Spectrum(singular * real, directions, response, (residual**2).sum(axis=1))
 
+    @lazy
+    def triangular_inverse(self) -> Floats | None:
+        """(p, p) the inverse of a single problem's triangular Z, if it is so far from singular that
+        `spectrum` would find no dependency. It costs a fortieth as much."""
+        problems, p, m = self.z.shape
+        if problems > 1 or not p < min(m, self.rows[0]) or np.triu(self.z[0], 1).any():
+            return None
+        inverse, singular = dtrtri(self.z[0, :, :p].T)
+        # The least singular value is at least the reciprocal of the inverse's length.
+        with np.errstate(all="ignore"):
+            is_clear = np.linalg.norm(inverse) * np.linalg.norm(self.noise) < 0.25
+        return inverse if is_clear and not singular else None
+
+    @property
+    def rank(self) -> Ints:
+        if self.triangular_inverse is None:
+            return self.spectrum.rank
+        return np.array([self.z.shape[1]])
+
     @property
     def residual_df(self) -> Ints:
-        return self.rows - 1 - self.spectrum.rank
+        return self.rows - 1 - self.rank
 
     @property
     def residual_variance(self) -> Floats:

@@ -8,11 +8,11 @@ from collinear_utils.linalg.decomposition import Decomposition
 
 def identified_columns(problem: Decomposition) -> Flags:
     """(p,) true where a column takes no part in an exact dependency. One problem."""
+    p = problem.z.shape[1]
+    if problem.rank[0] == p:
+        return np.ones(p, bool)
     spectrum = problem.spectrum
     kept = spectrum.directions[0][spectrum.singular[0] > 0]
-    p = kept.shape[1]
-    if len(kept) == p:
-        return np.ones(p, bool)
     # A dependency's stray weight on a bystander is about rounding error over the next gap.
     stray = np.linalg.norm(problem.noise[0]) * np.linalg.norm(inverse_root(problem), axis=1)
     outside = 1 - np.einsum("rj,rj->j", kept, kept)
@@ -26,6 +26,8 @@ def identified_columns(problem: Decomposition) -> Flags:
 
 def inverse_root(problem: Decomposition) -> Floats:
     """(p, r) W such that W W' is the (pseudo-)inverse correlation matrix. One problem."""
+    if problem.triangular_inverse is not None:
+        return problem.triangular_inverse
     spectrum = problem.spectrum
     return np.asarray(spectrum.directions[0].T * spectrum.inverse[0])
 

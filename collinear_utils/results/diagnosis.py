@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
@@ -13,6 +14,7 @@ from collinear_utils.diagnostics.groups import Group
 from collinear_utils.display import text
 from collinear_utils.display.parts import Displayable, Part, Picture, bullets
 from collinear_utils.display.readings import errors, families, tangles, usage
+from collinear_utils.display.table import Table
 from collinear_utils.errors import InputError
 from collinear_utils.options import completed, options_of, with_options
 from collinear_utils.results.measures import Measures
@@ -192,23 +194,29 @@ class Diagnosis(Measures, Displayable):
     def _shows_map(self) -> bool:
         return len(self.design.columns) > MOST_CELLS and bool(self._mapped) and not self.is_spectral
 
+    @cached_property
+    def _largest_vifs(self) -> Table:
+        vifs, regression = self.own_vifs, self.regression
+        groups = self.group_of.reindex(vifs.index).to_numpy()
+        rows = tangles.notable_vifs(vifs, groups, self.threshold, regression.pinned)
+        if self.strata:
+            shown = pd.DataFrame({"vif": vifs.iloc[rows], "low": np.nan})
+            shown["with the factors"] = self.adjusted_vif
+        else:
+            shown = self._vif_rows(rows)
+        if self.groups:
+            shown["group"] = groups[rows]
+        return tangles.vif_table(
+            shown,
+            np.delete(vifs.to_numpy(), rows),
+            regression.dependence,
+            limits_apply=self.has_limits and not self.strata,
+        )
+
     def vif_parts(self) -> Iterator[Part]:
         if not self.saturated and len(self.vif) > 1:
-            table, dependence = self.vif_table, self.regression.dependence
-            if self.strata:
-                table = pd.DataFrame({"vif": self.own_vifs, "low": np.nan})
-                table["with the factors"] = self.adjusted_vif
-            shown = tangles.vif_table(
-                table,
-                self.group_of,
-                self.threshold,
-                dependence,
-                self.regression.pinned,
-                limits_apply=self.has_limits and not self.strata,
-            )
-            yield replace(
-                shown, folded=(self.is_spectral or self._shows_map) and not self.regression.pinned
-            )
+            folded = (self.is_spectral or self._shows_map) and not self.regression.pinned
+            yield replace(self._largest_vifs, folded=folded)
             yield tangles.influence_reading(self.influential_rows)
 
     def parts(self) -> Iterator[Part]:

@@ -237,16 +237,17 @@ class Fit(Displayable):
         return check_residuals(self.fitted.to_numpy()[order], self.residuals.to_numpy()[order])
 
     def equation_terms(self) -> tuple[pd.Series, Floats]:
-        return self.coef, self.design.x
+        """The weights, and the least and greatest value that each multiplies."""
+        return self.coef, self.design.extremes
 
     def equation(self, digits: int | None = None, *, labels: bool = False) -> str:
         """As text. By default it has the digits to match `predict` on the rows fitted, to a
         thousandth of their residuals. With `labels`, levels are named as a report names them."""
-        weights, x = self.equation_terms()
+        weights, extremes = self.equation_terms()
         if digits is None:
             error = np.sqrt(self.training_mse) if self.design.is_linear else 1.0
             tolerance = 1e-3 * max(error, 1e-3 * self.unit)
-            digits = digits_needed(self.intercept, weights.to_numpy(), x, tolerance, 4)
+            digits = digits_needed(self.intercept, weights.to_numpy(), extremes, tolerance, 4)
         weights = weights.rename(self.design.symbol) if labels else weights
         line = equation(
             linear_predictor(self.design), self.intercept, weights.to_dict(), digits=digits

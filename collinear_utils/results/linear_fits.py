@@ -242,7 +242,9 @@ class GlsFit(LeastSquaresFit):
         dated = self.design.table[self.regression.time].dtype.kind == "M"
         name = f"days_since_1970({self.regression.time})" if dated else self.regression.time
         weights = pd.concat([self.coef, pd.Series({name: self.trend})])
-        return weights, np.column_stack([self.design.x, self._times])
+        return weights, np.column_stack(
+            [self.design.extremes, np.percentile(self._times, [0, 100])]
+        )
 
     def bootstrap(self, draws: int = 1000, seed: int = 0) -> pd.DataFrame:
         raise InputError("GLS has no bootstrap; its `table` has the standard errors.")

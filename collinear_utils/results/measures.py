@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from collinear_utils.arrays import Floats
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics import conditioning
 from collinear_utils.diagnostics.groups import Group, find_groups
@@ -55,7 +55,7 @@ class Measures:
 
     @property
     def rank(self) -> int:
-        return int(self.problem.spectrum.rank[0])
+        return int(self.problem.rank[0])
 
     @property
     def saturated(self) -> bool:
@@ -119,14 +119,19 @@ class Measures:
     @cached_property
     def vif_table(self) -> pd.DataFrame:
         """Adjusted VIFs, with 95% limits for their population values if the model is linear."""
-        regression, low, high = self.regression, *np.full((2, len(self.vif)), np.nan)
+        return self._vif_rows(np.arange(len(self.vif)))
+
+    def _vif_rows(self, terms: Ints) -> pd.DataFrame:
+        """Only these terms' limits are worked out."""
+        regression, widths = self.regression, self.design.terms.widths
+        low, high = np.full((2, len(widths)), np.nan)
         if self.has_limits:
-            low, high = vif_limits(
-                regression.working, self.problem, self._leverage, regression.dependence
-            )
-        table = pd.DataFrame({"vif": self.adjusted_vif, "low": low, "high": high})
-        widths = self.design.terms.widths
-        return table.assign(df=widths, gvif=self.vif) if (widths > 1).any() else table
+            wanted, rows = np.isin(np.arange(len(widths)), terms), regression.dependence
+            low, high = vif_limits(regression.working, self.problem, self._leverage, rows, wanted)
+        columns = {"vif": self.adjusted_vif.to_numpy(), "low": low, "high": high}
+        if (widths > 1).any():
+            columns |= {"df": widths, "gvif": self.vif.to_numpy()}
+        return pd.DataFrame({k: own[terms] for k, own in columns.items()}, self.vif.index[terms])
 
     @cached_property
     def groups(self) -> list[Group]:

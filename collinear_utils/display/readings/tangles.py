@@ -1,10 +1,12 @@
 """Which predictors are tangled with which."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.groups import SHORT_EQUATION, Group, Relation
 from collinear_utils.diagnostics.influence import InfluentialRows
@@ -156,21 +158,21 @@ def map_caption(unmapped: int) -> str:
     )
 
 
-def vif_table(
-    table: pd.DataFrame,
-    group_of: pd.Series,
-    threshold: float,
-    dependence: Dependence,
-    pinned: Sequence[str],
-    *,
-    limits_apply: bool,
-) -> Table:
-    vifs, groups = table["vif"].to_numpy(), group_of.reindex(table.index).to_numpy()
-    notable, order = (vifs >= threshold) | (groups != ""), np.argsort(-vifs, kind="stable")
+def notable_vifs(vifs: pd.Series, groups: Any, threshold: float, pinned: Sequence[str]) -> Ints:
+    """The positions of the terms to show, largest first. `groups` has each term's group's name."""
+    values = vifs.to_numpy()
+    notable, order = (values >= threshold) | (groups != ""), np.argsort(-values, kind="stable")
     rows = order[notable[order]][:MOST_VIFS] if notable.any() else order[:5]
-    rows = pd.unique(np.append(rows, np.flatnonzero(table.index.isin(pinned))))
-    shown = {name: column.to_numpy()[rows] for name, column in table.items()}
-    unlimited = np.isnan(shown["low"])
+    return pd.unique(
+        np.append(rows, np.flatnonzero([name in pinned for name in vifs.index.tolist()]))
+    )
+
+
+def vif_table(
+    shown: pd.DataFrame, rest: Floats, dependence: Dependence, *, limits_apply: bool
+) -> Table:
+    """`rest` are the VIFs that are not shown."""
+    unlimited = np.isnan(shown["low"].to_numpy())
     units = {"clusters": dependence.clusters, "stretches of time": dependence.timeline}
     deleted = listing([name for name, own in units.items() if own is not None], empty="rows")
     caption, limits = "Variance inflation factors", ["low", "high"] * (not unlimited.all())
@@ -179,21 +181,16 @@ def vif_table(
         if limits
         else "."
     )
-    if limits_apply and dependence.timeline and (unlimited & np.isfinite(vifs[rows])).any():
+    if limits_apply and dependence.timeline and (unlimited & np.isfinite(shown["vif"])).any():
         caption += " Predictors that trend or drift have no population, so there are no limits."
-    if len(rest := np.delete(vifs, rows)):
+    if len(rest):
         caption += f" Not shown: {count(len(rest), 'term')} with a VIF up to {number(rest.max())}."
     factors = ["df", "gvif"] * bool("df" in shown and (shown["df"] > 1).any())
     caption += " A factor's VIF is its GVIF to the power 1/df." * bool(factors)
-    whole = ["with the factors"] * ("with the factors" in shown)
-    shown = {name: shown[name] for name in ("vif", *limits, *factors, *whole)}
-    if (groups != "").any():
-        shown["group"] = groups[rows]
-    return Table(
-        pd.DataFrame(shown, table.index[rows]),
-        caption,
-        dict.fromkeys(("low", "high", "gvif", *whole), number),
-    )
+    if len(idle := {"low", "high", "df", "gvif"}.intersection(shown) - {*limits, *factors}):
+        shown = shown.drop(columns=list(idle))
+    formats = dict.fromkeys(("low", "high", "gvif", "with the factors"), number)
+    return Table(shown, caption, formats)
 
 
 def influence_reading(rows: InfluentialRows | None) -> str:
