@@ -14,10 +14,14 @@ import numpy as np
 from scipy.special import betainc, betaincinv
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.diagnostics.search import LEAST_R2, STRONG_CORRELATION, choose_partners
+from collinear_utils.diagnostics.search import (
+    LEAST_R2,
+    STRONG_CORRELATION,
+    prune_backwards,
+    search_forwards,
+)
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import identified_columns, inverse_root
-from collinear_utils.linalg.subset import Subset
 
 CHANCE = 0.01  # of any false link in a table
 SATELLITE_CORRELATION = 0.7  # a column in no group joins the one that it is this close to
@@ -53,9 +57,11 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
     component = np.arange(len(vifs))
 
     def link(column: int, others: Ints) -> None:
-        labels = {component[owner[column]], *component[owner[others]].tolist()}
-        if len(labels) > 1:
-            component[np.isin(component, list(labels))] = min(labels)
+        own, labels = component[owner[column]], component[owner[others]]
+        if np.count_nonzero(labels != own):
+            joined = np.zeros(len(component), bool)
+            joined[labels] = joined[own] = True
+            component[joined[component]] = joined.argmax()
 
     found: list[Dependency] = []
     rare = _rare_levels(problem)
@@ -63,15 +69,15 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
     own = np.where(identified_columns(problem), (inverse_root(problem) ** 2).sum(axis=1), np.inf)
     reach = np.where(np.isinf(vifs[owner]), own, vifs[owner])
     chance, search = _chance_correlation(problem), _Search(problem)
-    for column, correlation in zip(seeds.tolist(), _correlation_rows(z[seeds]), strict=True):
-        strength = np.abs(correlation) * (owner[seeds] != owner[column])
-        close = seeds[strength >= max(STRONG_CORRELATION, chance)]
-        close = close[~rare[close] & ~rare[column]]
+    every = np.arange(len(z))
+    for column, nearest, close in _neighbours(
+        problem, seeds, rare, max(STRONG_CORRELATION, chance)
+    ):
         link(column, close)
         if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
-            dependency = search.explain(column, np.inf, seeds[[strength.argmax()]])
+            dependency = search.explain(column, np.inf, nearest)
         else:
-            dependency = search.explain(column, reach[column], np.arange(len(z)))
+            dependency = search.explain(column, reach[column], every)
         if dependency and (dependency.unexplained == 0 or not rare[column]):
             found.append(dependency)
             needed = ~rare[dependency.partners] | (dependency.unexplained == 0)
@@ -95,7 +101,12 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
 def _reading_order(d: Dependency) -> tuple[float, int, int, int]:
     """Tightest first, to six digits so that rounding error plays no part. Of equivalent equations,
     the one with no minus signs reads best: total = a + b."""
-    return float(f"{d.unexplained:.5e}"), len(d.partners), int((d.weights < 0).sum()), -d.column
+    return (
+        float(f"{d.unexplained:.5e}"),
+        len(d.partners),
+        int(np.count_nonzero(d.weights < 0)),
+        -d.column,
+    )
 
 
 def _rare_levels(problem: Decomposition) -> Flags:
@@ -107,9 +118,17 @@ def _rare_levels(problem: Decomposition) -> Flags:
     return np.asarray(indicator & few & (terms.widths > 1)[terms.of_column])
 
 
-def _correlation_rows(z: Floats) -> Iterator[Floats]:
+def _neighbours(
+    problem: Decomposition, seeds: Ints, rare: Flags, least: float
+) -> Iterator[tuple[int, Ints, Ints]]:
+    """Each seed, with the nearest one of another term, and all that correlate at least so much."""
+    z, owner = problem.z[0, seeds], problem.terms.of_column[seeds]
     for start in range(0, len(z), 256):
-        yield from z[start : start + 256] @ z.T
+        own = slice(start, start + 256)
+        strength = np.abs(z[own] @ z.T) * (owner[own, None] != owner)
+        close = (strength >= least) & ~rare[seeds] & ~rare[seeds[own], None]
+        nearest = seeds[strength.argmax(axis=1), None]
+        yield from zip(seeds[own].tolist(), nearest, (seeds[row] for row in close), strict=True)
 
 
 def _covering(dependencies: list[Dependency]) -> list[Dependency]:
@@ -132,8 +151,8 @@ class _Search:
     """What the searches for one table's dependencies have in common."""
 
     def __init__(self, problem: Decomposition) -> None:
-        self.z, self.noise, self.terms = problem.z[0], problem.noise[0], problem.terms
-        self.rows, self.exact = int(problem.rows[0]) - 1, float(self.noise @ self.noise)
+        self.z, noise, self.terms = problem.z[0], problem.noise[0], problem.terms
+        self.rows, self.exact = int(problem.rows[0]) - 1, float(noise @ noise)
         residual_df = int(problem.residual_df[0])
         self.saturated = residual_df < 1
         # By the number of columns chosen: the share of an error at which the last is significant,
@@ -141,28 +160,40 @@ class _Search:
         df = self.rows - np.arange(min(self.rows, len(self.z)) + 1)
         self.critical = np.nan_to_num(betaincinv(df / 2, 0.5, CHANCE / len(self.z) ** 2))
         self.room = 1.1 * df / max(residual_df, 1)
+        # By the number of columns given, how many there may be in all.
+        own = np.arange(min(problem.z.shape[1:]) + 1)
+        self.most = np.minimum(
+            own + np.minimum(MOST_PARTNERS, (self.rows - own + 1) // 2), len(df) - 1
+        )
+        self.most_if_exact = np.full(len(own), min(self.rows - 1, len(df) - 1))
 
-    def explain(self, column: int, vif: float, others: Ints) -> Dependency | None:
-        owner, rows = self.terms.of_column, self.rows
-        allowed = owner == owner[column]
-        allowed[others], allowed[column] = True, False
-        pool = allowed.nonzero()[0]
-        subset = Subset(self.z[pool], self.z[column], self.noise[pool])
-        for sibling in (owner[pool] == owner[column]).nonzero()[0].tolist():
-            subset.add(sibling)  # a factor's levels always predict each other; that is no finding
-        own, start = subset.size, subset.error
-        truly_exact = vif == np.inf and not self.saturated
-        most = rows - 1 if truly_exact else own + min(MOST_PARTNERS, (rows - own + 1) // 2)
-        limits = self.exact, self.critical[: most + 1], self.room * (start / vif)
-        subset.size = choose_partners(*subset.state, *limits, 3 if self.saturated else most)
-        if subset.size == own or not self._is_finding(subset.error / start, own, subset.size - own):
+    def explain(self, column: int, vif: float, pool: Ints) -> Dependency | None:
+        """By columns of the pool. A factor's levels always predict each other, which is no finding,
+        so the others of its own are given."""
+        owner = self.terms.of_column
+        siblings = self.terms.columns(owner[column])
+        given, pool = siblings[siblings != column], pool[owner[pool] != owner[column]]
+        most = self.most_if_exact if vif == np.inf and not self.saturated else self.most
+        limits = self.exact, self.critical
+        chosen, own, start, needed = search_forwards(
+            self.z,
+            column,
+            pool,
+            given,
+            *limits,
+            self.room / vif,
+            most,
+            3 if self.saturated else self.rows,
+        )
+        if len(chosen) == own:
             return None
-        for sibling in subset.chosen[:own].tolist():  # idle ones would only clutter the equation
-            if subset.loss(sibling) <= max(subset.error / 20, self.exact):
-                subset.remove(sibling)
-        chosen, error = subset.chosen, subset.error
-        order, unexplained = chosen.argsort(), 0.0 if error <= self.exact else error
-        return Dependency(column, pool[chosen[order]], subset.solution()[0][order], unexplained)
+        partners, weights, error, added, with_given = prune_backwards(
+            self.z, column, chosen, own, start, needed, *limits
+        )
+        if not added or not self._is_finding(with_given / start, own, added):
+            return None
+        order = partners.argsort()
+        return Dependency(column, partners[order], weights[order], error * (error > self.exact))
 
     def _is_finding(self, share_left: float, own: int, added: int) -> bool:
         """Large, and significant by an F test that allows for every such set of columns."""

@@ -28,11 +28,6 @@ class Subset:
         return self.slots[: self.size].copy()
 
     @property
-    def state(self) -> tuple[Floats, Floats, Ints, int, float]:
-        """For a kernel that changes the choice itself. Its caller must then set `size`."""
-        return self.columns, self.root, self.slots, self.size, self.floor
-
-    @property
     def error(self) -> float:
         """The squared length of the target's residual."""
         residual = self.columns[-1, self.size :]
@@ -40,7 +35,7 @@ class Subset:
 
     def add(self, column: int) -> bool:
         """Choose a column, unless it lies in the span of those already chosen."""
-        added = add_column(*self.state, column)
+        added = add_column(self.columns, self.root, self.slots, self.size, self.floor, column)
         self.size += added
         return added
 
@@ -59,11 +54,6 @@ class Subset:
         it adds."""
         rows, target = np.arange(len(self.columns) - 1), self.columns[-1]
         return _projections(self.columns, rows, widths, target, self.size, self.floor)
-
-    def loss(self, column: int) -> float:
-        """How much removing a chosen column raises the error."""
-        row = self.root[self.chosen.tolist().index(column), : self.size]
-        return float((row @ self.columns[-1, : self.size]) ** 2 / (row @ row))
 
     def losses(self, owners: Ints, count: int) -> tuple[Floats, Ints]:
         """For each of `count` owners of the chosen columns, how much removing its own raises the
