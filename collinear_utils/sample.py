@@ -1,6 +1,6 @@
 """The numbers that get fitted."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,13 @@ class Sample:
     # What taking the fixed effects out has cost, once that is done: degrees of freedom, and digits.
     spent_df: int = field(default=0, kw_only=True)
     blur: Floats | float = field(default=0.0, kw_only=True)  # (p,) the error in each column
+    # A long table's blocks, by a digest of their labels: several steps deal the rows alike.
+    blocks_read: dict[bytes, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def parts(self) -> dict[str, Any]:
+        """What it was made from."""
+        return {own.name: getattr(self, own.name) for own in fields(Sample) if own.init}
 
     @property
     def is_linear(self) -> bool:

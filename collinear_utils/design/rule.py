@@ -13,6 +13,7 @@ from collinear_utils.design.columns import find_column
 from collinear_utils.design.encoding import Encoder, Note, known_labels, known_numbers
 from collinear_utils.errors import InputError
 from collinear_utils.families import Family
+from collinear_utils.parallel import over_rows
 from collinear_utils.reading.account import as_written
 from collinear_utils.reading.dates import parse_dates
 from collinear_utils.reading.frames import with_text_names
@@ -51,8 +52,8 @@ class Rule:
     trend: Trend | None = None
 
     def from_slopes(self, x: Floats) -> Floats:
-        chunks = np.array_split(x, max(1, x.size // 200_000))
-        return np.concatenate([(chunk - self.centre) @ self.coef for chunk in chunks]) + self.level
+        parts = over_rows(lambda rows: (x[rows] - self.centre) @ self.coef, x.shape)
+        return np.concatenate(parts) + self.level
 
     def means(self, data: pd.DataFrame, x: Floats, note: Note | None = None) -> Floats:
         """`x` is `data` encoded, and `note` is as for that."""

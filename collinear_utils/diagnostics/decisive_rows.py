@@ -34,7 +34,7 @@ def decisive_rows(design: Design, fit: LeastSquares) -> list[DecisiveRows]:
     """For the slopes most at risk, the fewest rows that pull one way and decide it."""
     if not fit.sigma > 0 or fit.df < 2 * MOST_ROWS or fit.model.separation is not None:
         return []
-    table, columns, n = fit.slope_table(), fit.basis.columns, len(design.y)
+    table, columns, n = fit.slope_table(), fit.basis.scores, len(design.y)
     leverage = fit.basis.leverage
     deleted = fit.basis.residuals * reciprocal((1 - leverage) * (leverage < FULL_LEVERAGE))
     # By Cauchy and Schwarz, no other row can move any slope by a tenth of its standard error.

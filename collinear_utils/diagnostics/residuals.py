@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import betainc, chdtrc
 
 from collinear_utils.arrays import Floats
 from collinear_utils.inference.least_squares import LeastSquares
@@ -38,25 +39,33 @@ def bend_p_value(fit: LeastSquares) -> float:
     return replace(fit, model=Linearised.of(alone)).slope(0)["p_value"]
 
 
+def _off_line(values: Floats, level: Floats) -> Floats:
+    """What a straight line in the standardised `level` leaves of the values."""
+    centred = values - values.mean()
+    return np.asarray(centred - level * (centred @ level / len(level)))
+
+
 def check_residuals(fitted: Floats, residuals: Floats) -> ResidualChecks:
     """The rows must be in time order for the Durbin-Watson statistic to mean anything."""
-    from statsmodels.regression.linear_model import OLS
-    from statsmodels.stats.diagnostic import het_breuschpagan
     from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
     statistic, normality_p, skew, kurtosis = jarque_bera(residuals)
     shape = [np.nan] * 4
     if len(fitted) > 5 and len(np.unique(fitted[:1000])) > 2:
-        level = (fitted - fitted.mean()) / fitted.std()
-        powers = np.vander(level, 3, increasing=True)
-        curved = OLS(residuals, powers).fit()
-        lower, upper = np.array_split(residuals[np.argsort(fitted)] ** 2, 2)
-        t_squared = curved.tvalues[2] ** 2
+        n, level = len(fitted), (fitted - fitted.mean()) / fitted.std()
+        bend, left = (_off_line(values, level) for values in (level**2, residuals))
+        squares = residuals**2
+        lower, upper = np.array_split(squares[np.argpartition(fitted, (n - 1) // 2)], 2)
+        with np.errstate(all="ignore"):
+            spread, share = (
+                np.corrcoef(squares, level)[0, 1] ** 2,
+                np.corrcoef(bend, left)[0, 1] ** 2,
+            )
         shape = [
-            het_breuschpagan(residuals, powers[:, :2])[1],
+            chdtrc(1, n * spread),
             np.sqrt(upper.mean() / lower.mean()),
-            curved.pvalues[2],
-            t_squared / (t_squared + curved.df_resid),
+            betainc((n - 3) / 2, 0.5, 1 - share),
+            share,
         ]
     values = skew, kurtosis, statistic, normality_p, durbin_watson(residuals), *shape
     return ResidualChecks(*map(float, values))

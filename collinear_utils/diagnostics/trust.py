@@ -95,8 +95,9 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
 
 def readable_step(fit: LeastSquares, column: int) -> float:
     """One unit, unless that is far more than the column varies, or would give a ratio of 1.000."""
-    source = fit.model.source
-    spread = source.x[:, column].std()
+    source, spread = fit.model.source, fit.problem.scale[0, column]
+    if not source.is_plain or source.weights is not None:
+        spread = source.x[:, column].std()
     ordinary = 0.2 <= spread <= (np.inf if source.is_linear else 30)
     if ordinary or spread == 0 or is_indicator(source.x[:, [column]])[0]:
         return 1.0

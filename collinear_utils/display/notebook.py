@@ -153,6 +153,15 @@ def _show_figure(figure: Any, caption: str, **placing: Any) -> None:
     _show_caption(caption, role="caption")
 
 
+def _row_hashes(table: pd.DataFrame) -> bytes:
+    from collinear_utils.parallel import over_rows
+
+    def hashes(rows: slice) -> bytes:
+        return pd.util.hash_pandas_object(table.iloc[rows], index=False).to_numpy().tobytes()
+
+    return b"".join(over_rows(hashes, table.shape, least=20_000))
+
+
 def record(
     *tables: pd.DataFrame,
     results: Mapping[str, Any] | None = None,
@@ -177,7 +186,7 @@ def record(
     for table in tables:
         digest.update(repr(list(table.columns)).encode())
         hashable = table.astype({name: "str" for name, kind in table.dtypes.items() if kind == "O"})
-        digest.update(pd.util.hash_pandas_object(hashable, index=False).to_numpy().tobytes())
+        digest.update(_row_hashes(hashable))
     short = digest.hexdigest()[:16]
     about = {"role": "record", "data_hash": short, "results": strict_json(results)}
     about["documents"] = strict_json(further)

@@ -52,6 +52,9 @@ def find_copies(x: Floats, y: Floats, timeline: Timeline | None) -> Ints | None:
     Rows at different times are never copies.
     """
     n = len(y)
+    blend = np.sort(y + np.pi * x[:, 0] + np.e * x[:, -1])  # in which copies would tie
+    if (blend[1:] > blend[:-1]).all():
+        return None
     values = np.unique(y)
     moments = np.zeros(n, np.int64) if timeline is None else timeline.moments
     if len(values) == n or (same_x := _alike(x.T, moments)).max() == n - 1:

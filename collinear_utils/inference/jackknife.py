@@ -16,6 +16,7 @@ from typing import Self
 import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
+from collinear_utils.linalg.basis import Basis, Scores
 from collinear_utils.linalg.cluster_moves import cluster_moves
 from collinear_utils.linalg.decomposition import reciprocal
 from collinear_utils.parallel import over_rows
@@ -78,10 +79,7 @@ class Jackknife:
             moves = cluster_moves(columns, residuals, clusters, spare, heaviest)
             # So light, the clusters inflate the estimate only through their fixed effects.
             expected = np.eye(rows.shape[1]) * (leverage @ (1 / spare)[clusters] / leverage.sum())
-            none, spread = rows[:0], moves.T @ moves
-            return cls(
-                none, None, none[:, 0], none[:, 0], none, spread, expected, transform, heaviest
-            )
+            return cls._light(moves.T @ moves, expected, transform, heaviest)
         if clusters is not None:
             rows, residuals, starts, owners = _rotated(columns, residuals, clusters)
             leverage = np.einsum("ik,ik->i", rows, rows)
@@ -93,14 +91,28 @@ class Jackknife:
         stretch = seen / np.sqrt(1 - leverage)
         residuals = residuals * stretch
         if starts is None:
-            spread = _gram(rows, residuals * stretch)
+            (spread,) = _grams(rows, residuals * stretch)
         else:
             moves = _by_cluster(rows * (residuals * stretch)[:, None], starts)
             spread = moves.T @ moves
         typical = leverage @ residuals**2 / max(leverage.sum(), 1e-300)
         estimate = spread + typical * unseen.T @ unseen
-        expected = _gram(rows, stretch) + unseen.T @ unseen
+        expected = _grams(rows, stretch)[0] + unseen.T @ unseen
         return cls(rows, starts, leverage, stretch, unseen, estimate, expected, transform, heaviest)
+
+    @classmethod
+    def of_light_rows(cls, basis: Basis, transform: Floats) -> Self:
+        """For independent rows that are all `LIGHT`, which need never be held at once."""
+        spare = 1 - basis.leverage
+        estimate, expected = _grams(basis.scores, basis.residuals / spare, spare**-0.5)
+        return cls._light(estimate, expected, transform, float(basis.leverage.max()))
+
+    @classmethod
+    def _light(cls, estimate: Floats, expected: Floats, transform: Floats, heaviest: float) -> Self:
+        none = estimate[:0]
+        return cls(
+            none, None, none[:, 0], none[:, 0], none, estimate, expected, transform, heaviest
+        )
 
     def _own(self, contrasts: Floats) -> Floats:
         return self.transform[:, : len(contrasts)] @ contrasts
@@ -191,16 +203,15 @@ class Jackknife:
         )
 
 
-def _gram(rows: Floats, factors: Floats) -> Floats:
-    """Of the rows times their factors, without a second copy of them all."""
-    size = rows.shape[1]
+def _grams(rows: Floats | Scores, *factors: Floats) -> Floats:
+    """One for each set of factors, of the rows times those."""
 
-    def gram(at: slice) -> Floats:
-        chunk = rows[at] * factors[at, None]
-        return chunk.T @ chunk
+    def grams(at: slice) -> Floats:
+        own = rows[at]
+        return np.array([chunk.T @ chunk for chunk in (own * each[at, None] for each in factors)])
 
     # So many rows at a time that their results take far less room than they do.
-    return np.asarray(sum(over_rows(gram, rows.shape, least=20 * size)))
+    return np.asarray(sum(over_rows(grams, rows.shape, least=40 * rows.shape[1])))
 
 
 def _inverse_root(matrix: Floats) -> Floats:

@@ -17,7 +17,7 @@ from collinear_utils.inference.covariance import (
 )
 from collinear_utils.inference.dependence import Dependence
 from collinear_utils.inference.gls import Whitened
-from collinear_utils.inference.jackknife import NEGLIGIBLE, Jackknife, Margins
+from collinear_utils.inference.jackknife import LIGHT, NEGLIGIBLE, Jackknife, Margins
 from collinear_utils.inference.linearised import Linearised
 from collinear_utils.linalg.basis import Basis, coordinates, in_basis, to_slopes
 from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, reciprocal
@@ -198,10 +198,10 @@ class LeastSquares:
             units = self.dependence.units
             if timeline is not None and timeline.clusters is None:
                 units = timeline.moments
-            basis = self.basis
-            return Jackknife.of(
-                basis.columns, basis.residuals, units, to_columns, self._absorbed(units)
-            )
+            basis, absorbed = self.basis, self._absorbed(units)
+            if units is None and absorbed is None and basis.leverage.max() < LIGHT:
+                return Jackknife.of_light_rows(basis, to_columns)
+            return Jackknife.of(basis.columns, basis.residuals, units, to_columns, absorbed)
         if not self.robust:
             df = n - len(own.shift)
             return Classical(np.linalg.norm(own.residuals) / np.sqrt(df) * own.transform, df)

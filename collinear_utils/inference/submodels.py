@@ -15,7 +15,7 @@ from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.estimators.likelihood.newton import Rows
 from collinear_utils.estimators.likelihood.sets import Curvature
 from collinear_utils.inference.linearised import Linearised
-from collinear_utils.linalg.basis import in_basis, principal_scores
+from collinear_utils.linalg.basis import Scores, in_basis
 from collinear_utils.linalg.shapley import columns_of, ridge_of, shapley
 
 MOST_STEPS = 100
@@ -42,7 +42,7 @@ class Submodels:
     @classmethod
     def of(cls, model: Linearised, held: Flags, eta: Floats) -> Self:
         """`eta` is the whole model's linear predictor."""
-        source, scores = model.source, principal_scores(model.sample, model.problem)
+        source, scores = model.source, Scores(model.sample, model.problem).whole
         rows = Rows(source.family, scores, source.family.mean(eta), None)
         return cls(model, held, rows, source.row_weights / len(eta))
 

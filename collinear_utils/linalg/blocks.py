@@ -6,6 +6,7 @@ in n.
 """
 
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from itertools import pairwise
 from math import sqrt
 from typing import Self
@@ -21,6 +22,7 @@ from collinear_utils.sample import Sample
 from collinear_utils.terms import Terms
 
 LONG_READ = 5e7  # operations, from which the blocks are shared out among threads
+MOST_REMEMBERED = 4  # ways to cut one table, each at most a tenth of its size
 SCORED_ROWS = 128  # at a time
 
 
@@ -74,6 +76,16 @@ class Blocks:
 
     @classmethod
     def of(cls, sample: Sample, labels: Ints | None = None, *, keep_rows: bool = False) -> Self:
+        if labels is None or keep_rows or len(labels) < 10 * (labels.max() + 1) * sample.x.shape[1]:
+            return cls._of(sample, labels, keep_rows)
+        key = sha256(labels.tobytes()).digest()
+        blocks: Self = sample.blocks_read.get(key) or cls._of(sample, labels, keep_rows)
+        if len(sample.blocks_read) < MOST_REMEMBERED:
+            sample.blocks_read[key] = blocks
+        return blocks
+
+    @classmethod
+    def _of(cls, sample: Sample, labels: Ints | None, keep_rows: bool) -> Self:
         x, y = sample.x[None], sample.y[None]
         blocks = cls.read(x, y, sample.terms, labels, weights=sample.weights, keep_rows=keep_rows)
         if not sample.spent_df:

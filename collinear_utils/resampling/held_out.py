@@ -59,9 +59,10 @@ class HeldOut:
             return np.full(means.shape[1], np.nan)
         return np.array([roc_auc_score(y, each, sample_weight=weights) for each in means.T])
 
-    def pooled(self) -> tuple[Floats, Floats, Floats]:
+    def pooled(self, method: int | slice = slice(None)) -> tuple[Floats, Floats, Floats]:
         """All the splits' responses, predicted means and weights."""
-        y, eta, weights = map(np.concatenate, zip(*self.splits, strict=True))
+        own = [(y, eta[:, method], weights) for y, eta, weights in self.splits]
+        y, eta, weights = map(np.concatenate, zip(*own, strict=True))
         return y, self.family.mean(eta), weights
 
     def reference(self, baseline: int) -> float:

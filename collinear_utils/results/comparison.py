@@ -149,8 +149,7 @@ class Comparison(Displayable):
     def held_out(self, method: str) -> tuple[Floats, Floats, Floats]:
         """The held-out responses, one method's predictions of them, and the rows' weights. With
         fixed effects, the first two are both less the same amounts."""
-        y, means, weights = self._contest.errors.pooled()
-        return y, means[:, list(self.methods).index(method)], weights
+        return self._contest.errors.pooled(list(self.methods).index(method))
 
     def expected(self, method: str) -> tuple[float, float]:
         """A method's held-out score, and the share of the loss with no slopes that it removes."""

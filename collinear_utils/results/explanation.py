@@ -206,7 +206,8 @@ class Explanation(Displayable):
 
     def group_parts(self) -> Iterator[Part]:
         if self.group_effects:
-            yield from effects.group_parts(self.group_effects, self.fit.design, self.fit.errors)
+            fit, spreads = self.fit, self.fit.inference.model.plain_scale[:-1]
+            yield from effects.group_parts(self.group_effects, fit.design, spreads, fit.errors)
 
     def advice_parts(self) -> Iterator[Part]:
         """What to fit in order to explain."""

@@ -213,7 +213,7 @@ class Fit(Displayable):
         """Write the model as JSON, for `load_model`. Only an earlier model is ever replaced."""
         self.portable.save(path)
 
-    @property
+    @cached_property
     def _eta(self) -> Floats:
         design = self.design
         eta = self.rule.from_slopes(design.x) + design.row_offsets

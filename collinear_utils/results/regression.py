@@ -170,7 +170,7 @@ class Regression:
     def working(self) -> Design:
         """The design of the least-squares problem that the model comes down to."""
         design = self.design
-        return design if design.is_plain else replace(design, **vars(self.model.sample))
+        return design if design.is_plain else replace(design, **self.model.sample.parts)
 
     @property
     def takes_remedies(self) -> bool:

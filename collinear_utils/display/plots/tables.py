@@ -81,8 +81,8 @@ def plot_residuals(
     left, right = style.panels(2, height=2.6) if axes is None else axes
     n = len(fitted)
     if n > MOST_POINTS:
-        left.hexbin(
-            fitted, residuals, gridsize=40, mincnt=1, cmap="viridis_r", bins="log", rasterized=True
+        left.hist2d(
+            fitted, residuals, (60, 40), cmin=1, cmap="viridis_r", norm="log", rasterized=True
         )
         left.set_title(f"All {n:,} rows, binned")
         right.set_title(f"{MOST_POINTS:,} quantiles")

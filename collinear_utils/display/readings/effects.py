@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from collinear_utils.arrays import Floats
 from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.thresholds import SIGNIFICANCE
 from collinear_utils.diagnostics.trust import PRECISION, GroupEffect
@@ -35,11 +36,11 @@ def sentence(effect: GroupEffect, design: Design) -> str:
     )
 
 
-def _moves(effect: GroupEffect, design: Design) -> str:
+def _moves(effect: GroupEffect, design: Design, spreads: Floats) -> str:
     levels = {name for name in effect.along if name not in design.terms.names and "]" in name}
     along = list(effect.along.items())
     if len(along) > MOST_MOVES + 1:  # the list will be cut, so the largest moves come first
-        spread = {name: design.x[:, design.columns.index(name)].std() for name in effect.along}
+        spread = dict(zip(design.columns, spreads, strict=True))
         along.sort(key=lambda each: -abs(each[1]) / spread[each[0]])
     moves = [
         f"{'the share of ' * (name in levels and ':' not in name)}{code(design.label(name))} by "
@@ -66,7 +67,9 @@ def _rows_needed(effect: GroupEffect, design: Design) -> str:
     )
 
 
-def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> Iterator[Part]:
+def group_parts(
+    effects: Sequence[GroupEffect], design: Design, spreads: Floats, errors: str
+) -> Iterator[Part]:
     if np.isnan([[effect.low, effect.test.f] for effect in effects]).all():
         yield "These rows leave no error to measure, so no group has a test or an interval."
         return
@@ -80,7 +83,7 @@ def group_parts(effects: Sequence[GroupEffect], design: Design, errors: str) -> 
         else:
             points.append("These rows cannot test all its slopes together.")
         if words := sentence(effect, design):
-            points.append(words + _moves(effect, design))
+            points.append(words + _moves(effect, design, spreads))
         if not np.isnan(effect.rows_needed):
             points.append(_rows_needed(effect, design))
         yield f"**Group {effect.group}**"

@@ -12,7 +12,7 @@ import numpy as np
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.families import Family
-from collinear_utils.linalg.basis import principal_scores
+from collinear_utils.linalg.basis import Scores
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.sample import Sample
 
@@ -30,7 +30,7 @@ class Rows:
 
     @classmethod
     def of(cls, sample: Sample, problem: Decomposition) -> Self:
-        return cls(sample.family, principal_scores(sample, problem), sample.y, sample.offset)
+        return cls(sample.family, Scores(sample, problem).whole, sample.y, sample.offset)
 
     def chunks(self, width: int = 1) -> Iterator[slice]:
         size = max(256, CHUNK_CELLS // max(self.scores.shape[1], width))

@@ -69,10 +69,8 @@ def _held_out(fit: Fit, known: tuple[Floats, Floats] | None) -> tuple[Ints, Floa
     if known is None or not np.array_equal(known[0][: len(rows)], trained.y[rows]):
         originals = regression.dependence.originals(len(labels))
         scheme, rng = regression.validation, regression.generator()
-        y, means, _ = nested_errors(
-            trained, [fit.estimator], scheme, 1, rng, originals, share
-        ).pooled()
-        known = y, means[:, 0]
+        errors = nested_errors(trained, [fit.estimator], scheme, 1, rng, originals, share)
+        known = errors.pooled(0)[:2]
     means = known[1][: len(rows)] + (design.y - trained.y)[rows]  # fixed effects go back in
     return rows[able[rows]], means[able[rows]]
 
@@ -89,7 +87,7 @@ def _without_own_count(fit: Fit) -> tuple[Ints, Floats]:
 def _by_gls(fit: Fit, train: Ints, test: Ints) -> Floats:
     design, regression = fit.design, fit.regression
     roles = replace(design.roles, time=regression.time)
-    part = replace(design, **vars(design.subset(train)), rows=design.rows[train], roles=roles)
+    part = replace(design, **design.subset(train).parts, rows=design.rows[train], roles=roles)
     own = replace(fit, regression=Regression.from_design(part, "", {"errors": "classical"})).rule
     trend = own.trend.at(design.table.iloc[design.rows[test]], None) if own.trend else 0
     return own.from_slopes(design.x[test]) + trend
@@ -158,7 +156,7 @@ def _region(regression: Regression) -> tuple[Region, Floats]:
     x, few = design.x, replace(validation, folds=MOST_CLOUDS)
     own_folds = np.ndim(validation.folds) and validation.units <= MOST_CLOUDS
     labels, splits = (validation if own_folds else few).draw(regression.generator())
-    blocks = Blocks.read(x[None], design.y[None], design.terms, labels)
+    blocks = Blocks.of(design if design.weights is None else replace(design, weights=None), labels)
     low, high = design.extremes
     shared = _shared_by_many(design)
     each_block = np.eye(len(blocks.sizes), dtype=np.int64)
@@ -171,7 +169,9 @@ def _region(regression: Regression) -> tuple[Region, Floats]:
     def how_unusual(split: int, rows: Ints, held: Floats) -> Floats:
         leverage[rows], distance = clouds[split].distances(held)
         least, most = ranges[split]
-        excess = (np.maximum(least - held, held - most) * reciprocal(most - least)).max(axis=1)
+        excess, outside = np.zeros(len(rows)), ((held < least) | (held > most)).any(axis=1)
+        beyond = np.maximum(least - held[outside], held[outside] - most)
+        excess[outside] = (beyond * reciprocal(most - least)).max(axis=1)
         return np.column_stack([distance, excess])
 
     distances, excesses = np.concatenate(over_sets(how_unusual, x, labels, splits.test)).T
