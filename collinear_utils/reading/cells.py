@@ -1,6 +1,7 @@
 """Turns columns of text into numbers, dates and labels."""
 
 import re
+from math import isnan
 from typing import Any
 
 import pandas as pd
@@ -9,9 +10,20 @@ import pyarrow.compute as pc
 
 from collinear_utils.reading.account import Account, Note
 from collinear_utils.reading.arrow import EDGE, TEXT, Text, blanked, distinct, mapped, trimmed
-from collinear_utils.reading.dates import as_times, looks_like_dates, looks_like_durations
+from collinear_utils.reading.dates import (
+    as_times,
+    iso_dates,
+    looks_like_dates,
+    looks_like_durations,
+)
 from collinear_utils.reading.names import find_columns, listed, plain_key
-from collinear_utils.reading.numbers import GAPS, is_quantity, parse_numbers, plain_numbers
+from collinear_utils.reading.numbers import (
+    GAPS,
+    is_quantity,
+    parse_number,
+    parse_numbers,
+    plain_numbers,
+)
 from collinear_utils.reading.options import ReadOptions
 
 _Values = tuple[Any, list[str], list[str]]  # a column, the words that became gaps, and its units
@@ -59,6 +71,8 @@ def _values(name: str, text: Text, options: ReadOptions, forced: bool) -> _Value
     if (values := plain_numbers(text, decimal, GAPS)) is None:
         if not (forced or _may_be_values(text, decimal)):
             return None
+        if not forced and (dates := iso_dates(text)) is not None:
+            return dates, [], units
         present = blanked(trimmed(text), GAPS)
         values = plain_numbers(present, decimal)
     if values is None and not forced:
@@ -75,11 +89,15 @@ def _values(name: str, text: Text, options: ReadOptions, forced: bool) -> _Value
 
 def _may_be_values(text: Text, decimal: str) -> bool:
     """Most columns of labels show it in their first cells."""
-    sample = pc.unique(blanked(trimmed(text[:EDGE]), GAPS)).drop_null().to_pandas()
-    if len(sample) and sample.str.fullmatch(r"\(\d\)").all():  # not an accountant's losses
+    sample = [
+        cell for cell in pc.unique(trimmed(text[:EDGE])).to_pylist() if cell and cell not in GAPS
+    ]
+    if sample and all(
+        re.fullmatch(r"\(\d\)", cell) for cell in sample
+    ):  # not an accountant's losses
         return False
-    numbers, _ = parse_numbers(sample, decimal)
-    return numbers.notna().all() or looks_like_dates(sample) or looks_like_durations(sample)
+    numbers = not any(isnan(parse_number(cell, decimal)[0]) for cell in sample)
+    return numbers or looks_like_dates(sample) or looks_like_durations(sample)
 
 
 def _labels(name: str, text: Text, gap_words: set[str], exact: bool, account: Account) -> pd.Series:

@@ -2,12 +2,15 @@
 
 import re
 from contextlib import suppress
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
 
 from collinear_utils.errors import InputError
+from collinear_utils.reading.arrow import EDGE, Text
 
+Cells: TypeAlias = pd.Series | list[str]
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:1[89]|20)\d\d"
 _YEAR_LAST = r"^(\d{1,2})([-/.])(\d{1,2})[-/.](\d{4}|\d\d)\b"
@@ -20,6 +23,8 @@ _DATE = "|".join(
         rf"(?:{_MONTH}|q[1-4]|0[1-9]|1[0-2])[-/ ]{_YEAR}",
     ]
 )
+_DATE_AND_TIME = re.compile(rf"(?i)(?:{_DATE})(?:,?[ T]\d{{1,2}}:\d\d.*)?")
+_DURATION = re.compile(r"-?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?")
 _REWRITES = [
     *((rf"(?i)^q{q}.(\d+)$|^(\d{{4}}).?q{q}$", rf"\1\2-{3 * q - 2}") for q in (1, 2, 3, 4)),
     (r"(?i)^(\d{4})m?(\d\d?)$", r"\1-\2"),
@@ -28,17 +33,30 @@ _REWRITES = [
 ]
 
 
-def looks_like_dates(text: pd.Series) -> bool:
-    return _share(rf"(?i)(?:{_DATE})(?:,?[ T]\d{{1,2}}:\d\d.*)?", text) > 0.9
+def looks_like_dates(text: Cells) -> bool:
+    return _mostly(_DATE_AND_TIME, text, 0.9)
 
 
-def looks_like_durations(text: pd.Series) -> bool:
-    return _share(r"-?\d+:[0-5]\d:[0-5]\d(?:\.\d+)?", text) == 1
+def looks_like_durations(text: Cells) -> bool:
+    return _mostly(_DURATION, text, 0.999)
 
 
-def _share(pattern: str, text: pd.Series) -> float:
-    sample, matches = text.dropna().array[:100].tolist(), re.compile(pattern).fullmatch
-    return sum(bool(matches(str(cell).strip())) for cell in sample) / max(len(sample), 1)
+def _mostly(pattern: re.Pattern[str], text: Cells, share: float) -> bool:
+    """Whether over this share of the first cells match."""
+    if not isinstance(text, list):
+        head = text.array[:100]
+        text = (text.dropna().array[:100] if head.isna().any() else head).tolist()
+    matches = sum(bool(pattern.fullmatch(str(cell).strip())) for cell in text)
+    return matches > share * len(text)
+
+
+def iso_dates(text: Text) -> Any:
+    """Arrow's own reading, as an array, if every cell is such a date or is empty; else None."""
+    with suppress(pa.ArrowInvalid):
+        for part in (text[:EDGE], text):  # a cast is slow to fail
+            dates = part.cast(pa.timestamp("us"))
+        return dates.to_numpy(zero_copy_only=False)
+    return None
 
 
 def as_times(name: str, text: pd.Series, order: str | None = None) -> pd.Series | None:
@@ -55,10 +73,8 @@ def parse_dates(name: str, cells: pd.Series, order: str | None = None) -> pd.Ser
     """Timestamps without a zone. `order` is "dmy" or "mdy", unless the cells show which."""
     if cells.dtype.kind != "M":
         text = (cells.astype("Int64") if cells.dtype.kind == "f" else cells).astype("str")
-        with suppress(pa.ArrowInvalid):  # Arrow reads ISO dates, and much faster
-            for part in (text.iloc[:100], text):  # a cast is slow to fail
-                dates = pa.array(part).cast(pa.timestamp("us"))
-            return pd.Series(dates.to_numpy(zero_copy_only=False), cells.index)
+        if (plain := iso_dates(pa.array(text))) is not None:
+            return pd.Series(plain, cells.index)
         spelt = text.dropna().drop_duplicates()
         iso = _year_first(name, spelt.str.strip(), order)
         for pattern, replacement in _REWRITES:

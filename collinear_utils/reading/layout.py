@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -94,10 +95,13 @@ def _header_row(grid: Grid) -> int:
     above = range(int(np.argmax(like_data)) or 1)
     needs_name = np.flatnonzero(2 * filled.sum(axis=0) > len(rows))[1:]  # a corner may be blank
 
-    def over_numbers(i: int) -> pd.Series:
-        return pd.Series(_cells(grid, rows[i]))[numeric].dropna()
+    def over_numbers(i: int) -> list[str]:
+        return [*filter(None, compress(_cells(grid, rows[i]), numeric))]
 
-    naming = [i for i in above if filled[i, needs_name].all() and over_numbers(i).is_unique]
+    def names_each(i: int) -> bool:
+        return filled[i, needs_name].all() and len(own := over_numbers(i)) == len(set(own))
+
+    naming = [*filter(names_each, above)]
     naming.sort(key=lambda i: str(grid.cells[0][rows[i]]).startswith("# "))  # comments go last
     at = naming[0] if naming else int(np.argmax(counts[above]))
     if like_data[at] and not words[at, numeric].any() and not _is_axis(over_numbers(at)):
@@ -109,9 +113,9 @@ def _header_row(grid: Grid) -> int:
     return int(rows[at])
 
 
-def _is_axis(cells: pd.Series) -> bool:
+def _is_axis(cells: list[str]) -> bool:
     """Years, or numbers in even steps as wavelengths are, can name columns."""
-    values = pd.to_numeric(cells, errors="coerce").dropna()
+    values = pd.to_numeric(pd.Series(cells), errors="coerce").dropna()
     steps = values.diff().dropna()
     years = values.isin(range(1800, 2100)).all() and len(steps) > 0 and (steps > 0).all()
     return bool(years or (len(steps) > 1 and (abs(steps / steps.iloc[0] - 1) < 0.1).all()))

@@ -49,7 +49,7 @@ _GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 _TO_PLAIN = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
 
-def _parsed(cell: str, decimal: str) -> tuple[float, str]:
+def parse_number(cell: str, decimal: str) -> tuple[float, str]:
     """A cell's value, or NaN; and its unit."""
     if not (
         match := _GRAMMARS[decimal].fullmatch(cell if cell.isascii() else cell.translate(_TO_ASCII))
@@ -70,9 +70,10 @@ def _sign_and_unit(frame: str) -> tuple[float, str]:
     return _SIGNS.get(frame.replace(unit, "", 1), nan), unit
 
 
+@lru_cache(maxsize=1000)
 def is_number(cell: str, marks: str = ".,") -> bool:
     """Under any of these decimal marks. Money and percentages count, but "3G" does not."""
-    readings = (_parsed(cell, mark) for mark in marks)
+    readings = (parse_number(cell, mark) for mark in marks)
     return any(not isnan(v) and re.fullmatch(f"|%|{_CURRENCY}", unit) for v, unit in readings)
 
 
@@ -124,7 +125,7 @@ def plain_numbers(text: Text, decimal: str, gaps: Collection[str] = ()) -> Any:
 
 def parse_numbers(cells: pd.Series, decimal: str = ".") -> tuple[pd.Series, list[str]]:
     """Floats, NaN where a cell is no number; and the units on them, "" for none."""
-    parsed = [_parsed(cell, decimal) for cell in cells.astype("str").fillna("").tolist()]
+    parsed = [parse_number(cell, decimal) for cell in cells.astype("str").fillna("").tolist()]
     units = dict.fromkeys(unit for value, unit in parsed if abs(value) > 0)
     return pd.Series([value for value, _ in parsed], cells.index, float), list(units)
 

@@ -104,9 +104,15 @@ def _named(cells: pd.Series) -> dict[int, str]:
 
 @np.errstate(all="ignore")
 def _may_end_in_sum(numbers: pd.DataFrame) -> bool:
-    """Looks at a column at a time, which spares a long table a copy."""
-    sums = np.array([_sums(cells.to_numpy(float)) for _, cells in numbers.items()])
-    return any(_is_near_sum(row, sums, 1 / 50, 2) for row in numbers.iloc[[0, -1]].to_numpy(float))
+    """Looks at a column at a time, which spares a long table a copy, until most have said no."""
+    ends, sums = numbers.iloc[[0, -1]].to_numpy(float), np.empty(numbers.shape[1])
+    for j, (_, cells) in enumerate(numbers.items()):
+        sums[j] = _sums(cells.to_numpy(float))
+        # The columns yet to come are given the benefit of the doubt.
+        hoped = (np.append(sums[: j + 1], 2 * row[j + 1 :]) for row in ends)
+        if not any(map(partial(_is_near_sum, share=1 / 50, fewest=2), ends, hoped)):
+            return False
+    return True
 
 
 def _sums(values: Floats) -> Floats:
