@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from collinear_utils.design.build import Design
 from collinear_utils.diagnostics.groups import Group
 from collinear_utils.diagnostics.thresholds import STABLE_SIGN
 from collinear_utils.inference.least_squares import FTest, LeastSquares, margin
+from collinear_utils.parallel import in_parallel
 from collinear_utils.sample import is_indicator
 
 PRECISION = (
@@ -61,7 +63,9 @@ class GroupEffect:
 
 
 def group_effects(design: Design, ols: LeastSquares, groups: Sequence[Group]) -> list[GroupEffect]:
-    return [_effect(design, ols, group) for group in groups]
+    ols.slope_table()  # once, before the threads all want its covariance
+    work = 0 if ols.model.source.is_linear else design.x.size * len(design.columns)  # of a refit
+    return in_parallel(partial(_effect, design, ols), groups, "Refitting without each group", work)
 
 
 def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:

@@ -17,6 +17,7 @@ from collinear_utils.errors import InputError
 from collinear_utils.estimators.likelihood.newton import Rows
 from collinear_utils.estimators.likelihood.sets import Sets
 from collinear_utils.inference.separation import Separation
+from collinear_utils.lazy import lazy
 from collinear_utils.linalg.basis import residuals_of
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition
@@ -99,7 +100,7 @@ class Linearised:
             "out rows whose counts are all zero. Leave out such a predictor, or absorb less."
         )
 
-    @cached_property
+    @lazy
     def problem(self) -> Decomposition:
         problem = Blocks.of(self.sample).decompose()
         return problem if self.columns is None else problem.keeping(self.columns)

@@ -1,8 +1,9 @@
 """Ridge and the lassos for a likelihood, by Newton steps that each solve the working problem.
 
 Along a path, a fit starts from the extrapolation of those before it, so one pass over the rows is
-usually enough. That pass serves every fold at once, and while the folds' Hessians are alike they
-share one. A set that this does not bring home takes safeguarded steps with its own.
+usually enough. That pass serves every fold at once. Hessians are kept until the fits have moved on,
+and folds that are alike share one. A set that this does not bring home takes safeguarded steps,
+each with a new Hessian.
 """
 
 from dataclasses import dataclass
@@ -16,9 +17,9 @@ from collinear_utils.estimators.likelihood.sets import Curvature, Sets
 from collinear_utils.lazy import lazy
 
 MOST_STEPS = 200
-SHARED_STEPS = 3
-SHARED_MISSES = 3  # in a row; a path's first steps are its longest, and have nothing to extrapolate
-STALE = 0.15  # the root mean square move of the linear predictor that outdates a shared Hessian
+KEPT_STEPS = 3
+MOST_MISSES = 3  # in a row; a path's first steps are its longest, and have nothing to extrapolate
+STALE = 0.15  # the root mean square move of the linear predictor that outdates a Hessian
 ROWS_TO_SHARE = 5  # informative ones, for each column
 # The longest last step, in the Hessian's norm and in units of the noise. What it leaves is a small
 # part of that. Folds need only be well within the standard error of a fit, which is sqrt(k / n).
@@ -50,24 +51,24 @@ class Path:
         sets, (l1, l2) = self.sets, self.estimator.strengths(grid)
         found: list[Floats] = []
         slopes, solved = np.zeros(self.units.shape), []
-        everyone, anchor, shared, misses = np.arange(len(sets)), None, None, 0
-        sharing = len(sets) > 1 and not self.exact
-        sharing &= self.informative_rows >= ROWS_TO_SHARE * sets.null.shape[1]
+        everyone, anchor, kept, misses = np.arange(len(sets)), None, None, 0
+        alike = self.informative_rows >= ROWS_TO_SHARE * sets.null.shape[1]
         for t in range(l1.shape[1]):
             point, left = (l1[:, t : t + 1], l2[:, t : t + 1]), everyone
             start = _extrapolated(found, grid["penalty"][0, : t + 1]) if found else near
             start = sets.null if start is None else start
             coordinates, slopes = start.copy(), slopes.copy()
-            if sharing and found and misses < SHARED_MISSES:
+            if found and not self.exact and misses < MOST_MISSES:
                 centre = start.mean(axis=0, keepdims=True)
-                if shared is None or misses or np.linalg.norm(centre - anchor) > STALE:
-                    shares = sets.shares.mean(axis=0, keepdims=True)
-                    anchor, curvature = centre, Curvature.of(sets.rows.hessians(centre, shares))
-                    shared = curvature, sets.columns(curvature, self.units)
-                left = self._with_shared(*shared, point, coordinates, slopes)
+                if kept is None or misses or np.linalg.norm(centre - anchor) > STALE:
+                    shares = sets.shares.mean(axis=0, keepdims=True) if alike else sets.shares
+                    hessians = sets.rows.hessians(centre if alike else start, shares)
+                    anchor, curvature = centre, Curvature.of(hessians)
+                    kept = curvature, sets.columns(curvature, self.units)
+                left = self._with_kept(*kept, point, coordinates, slopes)
                 coordinates[left] = start[left]
                 misses = misses + 1 if 2 * len(left) > len(sets) else 0
-            self._with_own(left, point, coordinates, slopes)
+            self._with_new(left, point, coordinates, slopes)
             found.append(coordinates)
             solved.append(slopes)
         return np.stack(solved, axis=2), np.stack(found, axis=2)
@@ -90,7 +91,7 @@ class Path:
         rest = (slopes[own] * self.units[own]) @ sets.loadings
         return np.asarray(curvature.with_intercept(rest, target) - start)
 
-    def _with_shared(
+    def _with_kept(
         self,
         curvature: Curvature,
         z: Floats,
@@ -100,16 +101,17 @@ class Path:
     ) -> Ints:
         """Moves the fits in place, and returns the sets that did not settle."""
         own = np.arange(len(z))
-        for _ in range(SHARED_STEPS):
+        for _ in range(KEPT_STEPS):
             columns = z if len(own) == len(z) else z[own]
-            steps = self._step(own, curvature, columns, point, coordinates, slopes)
+            theirs = curvature.of_sets(own)
+            steps = self._step(own, theirs, columns, point, coordinates, slopes)
             coordinates[own] += steps
-            own = own[curvature.lengths(steps) > self._tolerance]
+            own = own[theirs.lengths(steps) > self._tolerance]
             if len(own) == 0 or np.linalg.norm(steps, axis=1).max() > 2 * STALE:
                 break
         return own
 
-    def _with_own(
+    def _with_new(
         self, own: Ints, point: tuple[Floats, Floats], coordinates: Floats, slopes: Floats
     ) -> None:
         rows = self.sets.rows

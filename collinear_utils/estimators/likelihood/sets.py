@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import lapack
 
-from collinear_utils.arrays import Flags, Floats
+from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.estimators.likelihood.maximum import EXACT, Maximum, maximise
 from collinear_utils.estimators.likelihood.newton import Rows
 from collinear_utils.lazy import lazy
@@ -33,6 +33,10 @@ class Curvature:
         size = np.trace(hessians, axis1=1, axis2=2)[:, None, None] + DAMPING
         lower = np.linalg.cholesky(hessians + DAMPING * size * np.eye(hessians.shape[1]))
         return cls(lower, np.array([lapack.dtrtri(each, lower=1)[0] for each in lower]))
+
+    def of_sets(self, own: Ints) -> Self:
+        whole = len(self.lower) in (1, len(own))
+        return self if whole else type(self)(self.lower[own], self.inverse[own])
 
     def target(self, coordinates: Floats, gradients: Floats) -> Floats:
         """(sets, k) t such that the loss is about |t - L'c|^2 / 2 near these coordinates."""
