@@ -317,6 +317,14 @@ def test_count_that_the_residuals_follow_is_not_taken_for_clusters():
     assert cu.diagnose(data, "y", exclude=["visits"]).likeness is None
 
 
+def test_count_whose_rare_values_mark_noisy_rows_is_not_taken_for_clusters():
+    for seed in range(20):
+        size = np.random.default_rng(seed).lognormal(2, 1.3, 300).astype(int)
+        noise = np.random.default_rng([seed, 1]).normal(size=300) * (1 + size)
+        data = table(300, 2).assign(size=size, y=noise)
+        assert cu.diagnose(data, "y", exclude=["size"]).likeness is None
+
+
 def test_undeclared_panel_is_named_whatever_the_order_of_its_rows():
     data = pd.concat(
         [walks(seed, 12).assign(firm=f"f{seed}", year=range(12)) for seed in range(15)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
+from scipy.special import fdtrc, ndtr
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.build import Design
@@ -16,6 +16,7 @@ from collinear_utils.linalg.basis import residuals_of
 NOTABLE_LIKENESS = 0.25
 STRONG_LIKENESS = 0.5
 LEVEL = 0.001
+PAIRS_LEVEL = 0.01  # of a second test, which has less power on few clusters
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,15 @@ def _in_file_order(residuals: Floats, y: Floats, ols: LeastSquares) -> Likeness 
     return Likeness(correlation, sorted_by_response=bool(is_sorted and by_sorting))
 
 
+def _pairs_p_value(labels: Ints, residuals: Floats) -> float:
+    """That residuals under one label lie on one side of the median only by chance. Unlike the F
+    test, this is not fooled where the rare labels are the noisy rows."""
+    ranks = pd.Series(residuals).rank().to_numpy() - (len(labels) + 1) / 2
+    sums, squares, fourths = (np.bincount(labels, ranks**power) for power in (1, 2, 4))
+    variance = 2 * (squares**2 - fourths).sum()
+    return float(ndtr((squares - sums**2).sum() / np.sqrt(variance))) if variance > 0 else 1.0
+
+
 def _labels(cells: pd.Series) -> Ints | None:
     """Numbers for labels, dates or codes that most rows share with another."""
     if cells.isna().any():
@@ -123,7 +133,11 @@ def _within(cells: pd.Series, residuals: Floats) -> Likeness | None:
     df = len(sizes) - 1, n - len(sizes)
     f = between / df[0] / max((total - between) / df[1], 1e-12 * between, 1e-300)
     correlation = (f - 1) / (f - 1 + (n - sizes @ sizes / n) / df[0])
-    if correlation < NOTABLE_LIKENESS or fdtrc(*df, f) > LEVEL:
+    if (
+        correlation < NOTABLE_LIKENESS
+        or fdtrc(*df, f) > LEVEL
+        or _pairs_p_value(labels, residuals) > PAIRS_LEVEL
+    ):
         return None
     if cells.dtype.kind == "M":
         return Likeness(float(correlation), time=str(cells.name))

@@ -104,9 +104,8 @@ def _diagnosis(diagnosis: Diagnosis, cite: Citations) -> Iterator[str]:
     weighted = " under the model's working weights" * (not design.is_linear)
     yield (
         f"Collinearity was measured by variance inflation factors {cite('vif')}{within}{weighted}"
-        f"{factors}. Predictors with a factor of at least {diagnosis.threshold:g} were grouped "
-        "with "
-        "those that explain them."
+        f"{factors}. Predictors whose inflation was at least {diagnosis.threshold:g} were grouped "
+        "with those that explain them."
     )
 
 
