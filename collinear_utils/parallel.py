@@ -51,7 +51,7 @@ def with_progress(
             bar.update()
             spent = time.monotonic() - start
             left = spent * (total - done) / done
-            is_known = done >= thread_count() and spent > QUIET_SECONDS
+            is_known = spent > QUIET_SECONDS and done >= thread_count()
             if not told and is_known and left > LONG_SECONDS:
                 print(f"{what} will take about {left / 60:.0f} min more.", file=sys.stderr)
                 told = True

@@ -80,3 +80,9 @@ def is_indicator(x: Floats) -> Flags:
     found = np.zeros(x.shape[1], bool)
     found[likely] = [((x[:, j] == 0) | (x[:, j] == 1)).all() for j in likely]
     return found
+
+
+def count_distinct(values: Floats, most: int) -> int:
+    """Exact up to `most`. The first rows can show only that there are more."""
+    first = len(np.unique(values[:1000]))
+    return first if first > most else len(np.unique(values))

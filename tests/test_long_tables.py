@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import table
+from helpers import table, words
 from numpy.testing import assert_allclose
 from statsmodels.stats.diagnostic import het_breuschpagan
 
@@ -13,6 +13,7 @@ from collinear_utils import parallel
 from collinear_utils.diagnostics.influence import influential_rows
 from collinear_utils.linalg import basis
 from collinear_utils.linalg.blocks import Blocks
+from collinear_utils.reading import totals
 from collinear_utils.terms import Terms
 
 
@@ -89,3 +90,22 @@ def test_residual_checks_are_those_of_statsmodels():
     curved, checks = sm.OLS(fit.residuals.to_numpy(), powers).fit(), fit.residual_checks
     assert checks.curvature_p == pytest.approx(curved.pvalues[2])
     assert checks.spread_p == pytest.approx(het_breuschpagan(fit.residuals, powers[:, :2])[1])
+
+
+def test_a_sorted_table_is_not_judged_by_its_first_rows():
+    data = table(15_000, 3).assign(y=lambda d: (d["y"] - d["y"].quantile(0.7)).clip(0))
+    rare = np.random.default_rng(1).normal(size=len(data)) * (data["y"] > 0)
+    data = data.assign(a=rare.round(6), b=(3 * rare + 0.1 * data["x0"] * (rare != 0)).round(6))
+    for rows in (data, data.sort_values("y")):
+        analysis = cu.analyse(rows, "y", methods=["ridge"])
+        assert "takes only" not in words(analysis) and "family=" not in words(analysis)
+        assert "units" not in {group.kind for group in analysis.diagnosis.groups}
+
+
+def test_a_level_named_like_a_summary_is_given_up_on_but_the_summary_is_found(monkeypatch):
+    tried, chance = [], totals._chance
+    monkeypatch.setattr(totals, "_chance", lambda *given: tried.append(1) or chance(*given))
+    data = table(3000, 3).round(3).assign(state=["SD", "ND", "MN"] * 1000)
+    last = data.std(numeric_only=True).round(3).to_dict() | {"state": "SD"}
+    read = cu.read_table(pd.concat([data, pd.DataFrame([last])]))
+    assert len(read) == 3000 and len(tried) < 100

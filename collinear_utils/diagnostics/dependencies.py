@@ -22,6 +22,7 @@ from collinear_utils.diagnostics.search import (
 )
 from collinear_utils.linalg.decomposition import Decomposition
 from collinear_utils.linalg.inflation import identified_columns, inverse_root
+from collinear_utils.parallel import in_parallel
 
 CHANCE = 0.01  # of any false link in a table
 SATELLITE_CORRELATION = 0.7  # a column in no group joins the one that it is this close to
@@ -69,15 +70,18 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
     own = np.where(identified_columns(problem), (inverse_root(problem) ** 2).sum(axis=1), np.inf)
     reach = np.where(np.isinf(vifs[owner]), own, vifs[owner])
     chance, search = _chance_correlation(problem), _Search(problem)
-    every = np.arange(len(z))
-    for column, nearest, close in _neighbours(
-        problem, seeds, rare, max(STRONG_CORRELATION, chance)
-    ):
-        link(column, close)
+    neighbours = list(_neighbours(problem, seeds, rare, max(STRONG_CORRELATION, chance)))
+
+    def explained(seed: tuple[int, Ints, Ints]) -> Dependency | None:
+        column, nearest, close = seed
         if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
-            dependency = search.explain(column, np.inf, nearest)
-        else:
-            dependency = search.explain(column, reach[column], every)
+            return search.explain(column, np.inf, nearest)
+        return search.explain(column, reach[column], np.arange(len(z)))
+
+    work = z.size * problem.terms.widths.max()
+    dependencies = in_parallel(explained, neighbours, "Finding groups", work)
+    for (column, _, close), dependency in zip(neighbours, dependencies, strict=True):
+        link(column, close)
         if dependency and (dependency.unexplained == 0 or not rare[column]):
             found.append(dependency)
             needed = ~rare[dependency.partners] | (dependency.unexplained == 0)

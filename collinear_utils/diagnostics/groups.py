@@ -78,7 +78,7 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
         kind = "duplicate"
     elif exact and indicators and np.allclose([intercept, *-weights], 1):
         kind = "dummy_trap"
-    elif alone and not indicators and (exact or _is_conversion(design, found, unchanged)):
+    elif alone and not indicators and (exact or _is_conversion(design, scale, found, unchanged)):
         kind = "units"
     else:
         kind = "exact" if exact else "near"
@@ -98,17 +98,17 @@ def _relation(design: Design, problem: Decomposition, found: Dependency) -> Rela
     )
 
 
-def _is_conversion(design: Design, found: Dependency, unchanged: bool) -> bool:
+def _is_conversion(design: Design, scale: Floats, found: Dependency, unchanged: bool) -> bool:
     """Whether two columns differ by no more than the rounding of their stored decimals."""
     if unchanged or found.unexplained > 0.01:
         return False
-    pair = design.x[:2000, [found.column, found.partners[0]]]
-    steps = np.array([_last_decimal(values) for values in pair.T])
-    rounding = ((steps / pair.std(axis=0).clip(1e-300)) ** 2).sum() / 12
+    rounding = sum((_last_decimal(design.x[:, j]) / scale[j]) ** 2 for j in found.columns) / 12
     return bool(found.unexplained <= 2 * rounding)
 
 
 def _last_decimal(values: Floats) -> float:
+    values = values[values != 0]
+    values = values[:: 1 + len(values) // 2000]
     for decimals in range(13):
         if (np.round(values, decimals) == values).all():
             return 10.0**-decimals

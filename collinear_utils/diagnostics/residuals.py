@@ -8,7 +8,7 @@ from scipy.special import betainc, chdtrc
 from collinear_utils.arrays import Floats
 from collinear_utils.inference.least_squares import LeastSquares
 from collinear_utils.inference.linearised import Linearised
-from collinear_utils.sample import Sample
+from collinear_utils.sample import Sample, count_distinct
 from collinear_utils.terms import Terms
 
 
@@ -29,7 +29,7 @@ def bend_p_value(fit: LeastSquares) -> float:
     """Pregibon's link test, as a score test with the fit's own kind of errors."""
     sample = fit.sample
     fitted = (sample.x - fit.problem.mean[0, :-1]) @ (fit.slopes * fit.problem.inverse_scale[0])
-    if fit.model.separation is not None or len(np.unique(fitted[:1000])) < 3:
+    if fit.model.separation is not None or count_distinct(fitted, 2) < 3:
         return np.nan
     square = fit.basis.remainder(fitted**2 * fit.basis.roots) / fit.basis.roots
     if square.std() <= 1e-8 * (fitted**2).std():
@@ -51,7 +51,7 @@ def check_residuals(fitted: Floats, residuals: Floats) -> ResidualChecks:
 
     statistic, normality_p, skew, kurtosis = jarque_bera(residuals)
     shape = [np.nan] * 4
-    if len(fitted) > 5 and len(np.unique(fitted[:1000])) > 2:
+    if len(fitted) > 5 and count_distinct(fitted, 2) > 2:
         n, level = len(fitted), (fitted - fitted.mean()) / fitted.std()
         bend, left = (_off_line(values, level) for values in (level**2, residuals))
         squares = residuals**2

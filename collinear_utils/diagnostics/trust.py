@@ -80,7 +80,8 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
     moves = np.zeros(len(inside))
     moves[columns] = z @ problem.z[0, anchor] * units[anchor] * problem.scale[0, columns]
     effect = ols.contrast(moves * ols.problem.inverse_scale[0])
-    alone = ols.keeping(~inside | (owner == owner[anchor]))
+    rest = ~inside | (owner == owner[anchor])
+    saturated = ols.df < 1 and rest.sum() >= len(design.y)
     return GroupEffect(
         group=group.name,
         anchor=design.columns[anchor],
@@ -93,7 +94,7 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
         test=ols.joint_test(columns),
         rows_needed=_rows_needed(ols, columns),
         slope_together=_own_slope(ols, anchor),
-        slope_alone=_own_slope(alone, anchor),
+        slope_alone=np.nan if saturated else _own_slope(ols.keeping(rest), anchor),
     )
 
 

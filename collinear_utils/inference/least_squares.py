@@ -306,6 +306,8 @@ class LeastSquares:
     def joint_test(self, columns: Ints) -> FTest:
         """That these columns' slopes are all zero, as far as the other columns leave testable."""
         others = np.ones(len(self.slopes), bool)
+        if self.df < 1 and len(others) - len(columns) >= len(self.sample.y):
+            return FTest.of(np.nan, 0, 0)  # the others alone are as many as the rows
         others[columns] = False
         spectrum, rest = self.problem.spectrum, self.problem.keeping(others).spectrum
         count = int(spectrum.rank[0] - rest.rank[0])

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
@@ -22,6 +23,7 @@ from collinear_utils.reading.frames import as_matrix
 
 PROOF = 2e-3  # the greatest chance that an ordinary row would agree so well
 MOST_COLUMNS, MOST_NOMINEES = 20, 2_000
+MOST_FAILURES = 20  # past these a label is a level, such as "SD" for South Dakota
 _TOTAL = (
     r"(?:.* )?(?:sub-?)?(?:total[es]?|totaal|gesamt|summe|sum)(?:[ :(].*)?|合计|合計|all|overall"
 )
@@ -130,7 +132,10 @@ def _labelled(values: Floats, labels: dict[int, str]) -> Flags:
     n, nominees = len(values), list(labels)
     chances, start = np.ones(n), 0
     ordinary = np.delete(values, nominees, axis=0)[:: n // 1000 + 1]
+    failures = Counter[str]()  # less the successes
     for row, following in zip(nominees, [*nominees[1:], n], strict=True):
+        if failures[labels[row]] >= MOST_FAILURES and n - row >= 20:
+            continue
         runs = [slice(start, row), slice(row + 1, following)]
         runs += [slice(0, row), slice(row + 1, n)] * (row == nominees[0] or n - row < 20)
         for (words, statistic), run in product(_STATISTICS.items(), runs):
@@ -138,6 +143,7 @@ def _labelled(values: Floats, labels: dict[int, str]) -> Flags:
                 parts = values[run][chances[run] == 1]
                 chances[row] = min(chances[row], _chance(values[row], parts, statistic, ordinary))
         start = row + 1 if chances[row] < 1 else start
+        failures[labels[row]] += -1 if chances[row] < 1 else 1
     # Adjacent summaries vouch for each other: a minimum alone proves little.
     found, rows = np.zeros(n, bool), np.flatnonzero(chances < 1)
     for block in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1):

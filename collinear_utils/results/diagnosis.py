@@ -203,7 +203,7 @@ class Diagnosis(Measures, Displayable):
             shown = pd.DataFrame({"vif": vifs.iloc[rows], "low": np.nan})
             shown["with the factors"] = self.adjusted_vif
         else:
-            shown = self._vif_rows(rows)
+            shown = self.vif_rows(rows)
         if self.groups:
             shown["group"] = groups[rows]
         return tangles.vif_table(

@@ -119,10 +119,10 @@ class Measures:
     @cached_property
     def vif_table(self) -> pd.DataFrame:
         """Adjusted VIFs, with 95% limits for their population values if the model is linear."""
-        return self._vif_rows(np.arange(len(self.vif)))
+        return self.vif_rows(np.arange(len(self.vif)))
 
-    def _vif_rows(self, terms: Ints) -> pd.DataFrame:
-        """Only these terms' limits are worked out."""
+    def vif_rows(self, terms: Ints) -> pd.DataFrame:
+        """Of `vif_table`, by position. Only these terms' limits are worked out."""
         regression, widths = self.regression, self.design.terms.widths
         low, high = np.full((2, len(widths)), np.nan)
         if self.has_limits:

@@ -6,8 +6,6 @@ from functools import cached_property
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from collinear_utils.design.columns import find_columns
 from collinear_utils.diagnostics.residuals import bend_p_value
 from collinear_utils.display import text
@@ -20,6 +18,7 @@ from collinear_utils.errors import InputError
 from collinear_utils.estimators.catalogue import options_given
 from collinear_utils.results.fits import Fit, TunedFit
 from collinear_utils.results.other_tools import in_other_tools
+from collinear_utils.sample import count_distinct
 
 if TYPE_CHECKING:
     from collinear_utils.results.comparison import Comparison
@@ -65,7 +64,7 @@ class Review(Displayable):
             cautions.append(
                 f"The residuals show {text.listing(self._problems)}; see the model to take away."
             )
-        values = len(set(y[:10_000]))
+        values = count_distinct(y, FEW_VALUES)
         if self.fit.design.is_linear and values <= FEW_VALUES <= len(y) / 3:
             cautions.append(
                 f"{response} takes only {values} values, so a linear model is an approximation."
@@ -163,7 +162,7 @@ class Review(Displayable):
             k: find_columns(v, table.columns.tolist()) for k, v in columns.items()
         }
         given |= fit.design.roles.as_options() | {"event": spec["event"]}
-        unasked = "binomial" if len(np.unique(fit.design.y[:10_000])) == 2 else "gaussian"
+        unasked = "binomial" if count_distinct(fit.design.y, 2) == 2 else "gaussian"
         given |= {"family": fit.family} if {fit.family, unasked} != {"gaussian"} else {}
         given |= {"errors": spec["errors"]} if spec["errors"] != "robust" else {}
         arguments = {name: value for name, value in given.items() if value not in (None, [])}
