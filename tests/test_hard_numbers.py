@@ -98,3 +98,24 @@ def test_perfect_fit_has_no_p_values():
 def test_magnitudes_that_would_overflow_are_refused(size):
     with pytest.raises(cu.InputError, match="change its units"):
         cu.fit(table(p=2) * [size, 1, 1], "y")
+
+
+def test_a_column_that_is_left_out_has_no_part_in_a_nearly_singular_fit():
+    data = table(200, 6)
+    data["near"] = data["x0"] + data["x1"] + 1e-8 * table(200, 1, seed=1)["x0"]
+    for name in ("x2", "x3", "x4"):
+        dropped, absent = cu.fit(data, "y", drop=[name]), cu.fit(data, "y", exclude=[name])
+        assert_allclose(dropped.se.drop(name), absent.se, rtol=1e-5)
+
+
+def test_a_decomposition_that_does_not_converge_is_made_another_way(monkeypatch):
+    def results():
+        fit = cu.fit(table(), "y")
+        return [*fit.coef, fit.f_test.f, *fit.bootstrap(5).to_numpy().ravel()]
+
+    def fail(*_, **__):
+        raise np.linalg.LinAlgError
+
+    expected = results()
+    monkeypatch.setattr(np.linalg, "svd", fail)
+    assert_allclose(results(), expected, rtol=1e-9)

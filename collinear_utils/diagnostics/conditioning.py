@@ -7,6 +7,7 @@ from scipy.special import betainc, chdtrc
 
 from collinear_utils.arrays import Floats
 from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, reciprocal
+from collinear_utils.linalg.svd import svd
 
 
 def correlations(problem: Decomposition) -> Floats:
@@ -40,7 +41,7 @@ def belsley(problem: Decomposition) -> tuple[Floats, Floats]:
     """Condition indices (r,), and each one's share of every coefficient's variance (r, p + 1)."""
     factor = _uncentred(problem)
     scaled = factor * reciprocal(np.linalg.norm(factor, axis=0))
-    _, singular, directions = np.linalg.svd(scaled, full_matrices=False)
+    _, singular, directions = svd(scaled)
     real = np.arange(len(singular)) <= problem.spectrum.rank[0]
     parts = (directions / np.maximum(singular, ROUNDING)[:, None]) ** 2
     return np.where(real, singular[0] * reciprocal(singular), np.inf), parts / parts.sum(axis=0)

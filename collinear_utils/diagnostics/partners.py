@@ -4,6 +4,7 @@ import numpy as np
 
 from collinear_utils.arrays import Floats
 from collinear_utils.linalg.decomposition import Decomposition
+from collinear_utils.linalg.svd import svd
 
 MOST_PARTNERS = 6
 LEAST_GROWTH = 1.2  # of the VIF, that a partner must bring
@@ -37,5 +38,5 @@ def partners_of(problem: Decomposition, term: int) -> dict[int, float]:
 
 
 def _axes(rows: Floats) -> Floats:
-    _, singular, axes = np.linalg.svd(rows, full_matrices=False)
+    _, singular, axes = svd(rows)
     return np.asarray(axes[singular > 1e-7])

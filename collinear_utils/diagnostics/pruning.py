@@ -17,6 +17,7 @@ from collinear_utils.linalg.decomposition import reciprocal
 from collinear_utils.linalg.inflation import generalised_vifs
 from collinear_utils.linalg.shapley import columns_of
 from collinear_utils.linalg.subset import Subset
+from collinear_utils.linalg.svd import svd
 from collinear_utils.sample import Sample
 from collinear_utils.terms import Terms
 
@@ -54,7 +55,7 @@ class Spans:
         strata = z[held[terms.of_column]]
         z = z - np.linalg.lstsq(strata.T, z.T)[0].T @ strata
         for own in map(terms.columns, range(len(held))):
-            _, singular, directions = np.linalg.svd(z[own], full_matrices=False)
+            _, singular, directions = svd(z[own])
             rank = int((singular > np.linalg.norm(noise[own])).sum())
             z[own] = 0.0
             z[own[:rank]] = directions[:rank]
@@ -138,7 +139,7 @@ class Spans:
 
 
 def _orthonormal(columns: Floats) -> Floats:
-    _, singular, directions = np.linalg.svd(columns, full_matrices=False)
+    _, singular, directions = svd(columns)
     return np.asarray(directions[singular > 1e-9])
 
 

@@ -14,6 +14,7 @@ from collinear_utils.arrays import Floats
 from collinear_utils.errors import check_choice
 from collinear_utils.estimators.base import ComponentEstimator
 from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, Spectrum, reciprocal
+from collinear_utils.linalg.svd import svd
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +43,7 @@ class Pls(ComponentEstimator):
                 break
             weights = singular * residual
             if weights.shape[2] > 1:
-                weights = np.linalg.svd(weights, full_matrices=False)[0][..., :1]
+                weights = svd(weights)[0][..., :1]
             if remaining is not None:
                 simple = spectrum.slopes(weights) * reciprocal(remaining * (remaining > ROUNDING))
                 weights = spectrum.directions @ simple

@@ -22,6 +22,7 @@ from collinear_utils.inference.linearised import Linearised
 from collinear_utils.linalg.basis import Basis, coordinates, in_basis, to_slopes
 from collinear_utils.linalg.decomposition import ROUNDING, Decomposition, reciprocal
 from collinear_utils.linalg.inflation import identified_columns
+from collinear_utils.linalg.svd import svd
 from collinear_utils.sample import Sample
 
 CONFIDENCE = 0.95
@@ -316,7 +317,7 @@ class LeastSquares:
         if count < 1 or not self.sigma > 0 or unbounded:
             return FTest.of(np.nan, count, max(self.df, 0))
         # In the basis, the hypothesis is that the fit has no part outside the others' span.
-        outside = np.linalg.svd(self._predictors[1:] * others)[0][:, -count:]
+        outside = svd(self._predictors[1:] * others, full=True)[0][:, -count:]
         contrasts, df = self.covariance.joint(np.vstack([np.zeros(count), outside]))
         count = contrasts.shape[1]
         # An estimated matrix costs degrees of freedom that a single error variance does not.

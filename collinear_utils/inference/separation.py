@@ -14,6 +14,7 @@ import numpy as np
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.estimators.likelihood.maximum import Maximum, likeliest, null_coordinates
 from collinear_utils.estimators.likelihood.sets import Sets
+from collinear_utils.linalg.svd import svd
 
 NO_PART = 1e-6
 MOST_PROGRAMME_CELLS = 5_000_000  # over all slopes; past it, none is given a limit on either side
@@ -54,7 +55,7 @@ def _sides(sets: Sets, separated: Flags, used: Flags) -> Floats:
 
     own, to_own_slopes, _ = sets.restricted(0, used)
     rest, plain = own.scores[~separated], sets.plain
-    _, singular, axes = np.linalg.svd(np.linalg.qr(rest, mode="r"))
+    _, singular, axes = svd(np.linalg.qr(rest, mode="r"), full=True)
     free = axes[(singular > NO_PART * singular[0]).sum() :].T  # directions that move no other row
     slopes = to_own_slopes @ free
     at_zero = plain.mean[0, :-1] * plain.inverse_scale[0]

@@ -16,6 +16,7 @@ from scipy.linalg.lapack import dtrtri
 from collinear_utils.arrays import EPSILON, Flags, Floats, Ints
 from collinear_utils.lazy import lazy
 from collinear_utils.linalg.compiled import add_multiple, copy_scaled, dot, kernel
+from collinear_utils.linalg.svd import svd
 from collinear_utils.terms import Terms
 
 # The one rank tolerance: variation below this share of the stored values' size is rounding error.
@@ -116,13 +117,16 @@ class Decomposition:
     @lazy
     def spectrum(self) -> Spectrum:
         if self.z.shape[1] > self.z.shape[2]:  # LAPACK is faster on the tall orientation
-            right, singular, left = np.linalg.svd(self.z, full_matrices=False)
+            right, singular, left = svd(self.z)
             left, directions = left.mT, right.mT
         else:
-            left, singular, directions = np.linalg.svd(self.z.mT, full_matrices=False)
+            left, singular, directions = svd(self.z.mT)
         floor = np.sqrt(np.einsum("brj,brj,bj->br", directions, directions, self.noise**2))
         real = singular > floor + ROUNDING * singular[:, :1]
         real &= np.arange(singular.shape[1]) < self.rows[:, None] - 1
+        # Rounding gives an emptied column weight in a small direction, but its rows are not empty.
+        if (empty := np.einsum("bjm,bjm->bj", self.z, self.z) == 0).any():
+            directions[real[:, :, None] & empty[:, None]] = 0.0
         response = np.einsum("bmr,bm->br", left, self.u) * real
         residual = self.u - np.einsum("bmr,br->bm", left, response)
         return Spectrum(singular * real, directions, response, (residual**2).sum(axis=1))

@@ -18,6 +18,7 @@ from collinear_utils.families import BINOMIAL, POISSON
 from collinear_utils.linalg.absorption import own_share
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import Decomposition, reciprocal
+from collinear_utils.linalg.svd import svd
 from collinear_utils.resampling.nested import ONLY_ROW, nested_errors
 from collinear_utils.resampling.splits import over_sets
 from collinear_utils.results.fits import Fit
@@ -208,7 +209,7 @@ def _cloud(problem: Decomposition, shared: Flags, rows: int) -> Cloud:
     A fold is given the whole table's `rows`, so that its distances are on the same scale."""
     columns = np.flatnonzero(shared & (problem.scale[0, :-1] > 0))
     p = len(columns)
-    directions, singular, _ = np.linalg.svd(problem.z[0, columns], full_matrices=False)
+    directions, singular, _ = svd(problem.z[0, columns])
     count = min(len(singular), rows // 3, max(MOST_NUMBERS // max(p, 1), 5))
     kept = np.arange(count)
     if (
