@@ -124,6 +124,36 @@ def can_run_off(data, coefficient, side):
     return -linprog(aim, -rows, np.zeros(len(rows)), bounds=(-1, 1)).fun > 1e-6
 
 
+@pytest.mark.parametrize("seed", [716, 1017, 1647])
+def test_separated_rows_are_counted_when_others_are_far_ahead(monkeypatch, seed):
+    """In these draws, no Newton step is itself a direction of separation."""
+    conditions, solve = [], np.linalg.solve
+    monkeypatch.setattr(
+        np.linalg, "solve", lambda a, b: conditions.append(np.linalg.cond(a)) or solve(a, b)
+    )
+    rng = np.random.default_rng(seed)
+    n, p = rng.choice([30, 100, 600]), rng.integers(2, 8)
+    x = rng.integers(-3, 4, size=(n, p)).astype(float)
+    x[:, 0] = rng.normal(size=n) * rng.choice([1, 10])
+    x[:, -1] = rng.random(n) < rng.choice([0.05, 0.5])
+    eta = x[:, 1:] @ rng.integers(-2, 3, p - 1) + x[:, 0] * rng.choice([0, 0, 1])
+    y = eta + rng.logistic(size=n) * rng.choice([1e-9, 0.1, 1]) > 0
+    rows = sm.add_constant(x) * np.where(y, 1, -1)[:, None]
+    bounds = [(None, None)] * (p + 1) + [(0, 1)] * n  # each row's gain counts up to 1
+    most = linprog(
+        -np.repeat([0, 1], [p + 1, n]), np.hstack([-rows, np.eye(n)]), np.zeros(n), bounds=bounds
+    )
+    found = cu.diagnose(pd.DataFrame(x).assign(y=y), "y").to_dict()["separation"]
+    assert found["rows"] == round(-most.fun)
+    assert max(conditions) < 1e15  # past that, a step is noise, or cannot be taken
+
+
+def test_outcomes_that_a_factor_fixes_leave_no_series_to_whiten():
+    data = pd.DataFrame({"kind": [*"abcd"] * 20, "t": np.random.default_rng(0).permutation(80)})
+    analysis = cu.analyse(data.assign(y=data["kind"] < "c"), "y", time="t")
+    assert set(analysis.trust["verdict"]) == {"separates"} and analysis.trust["low"].isna().all()
+
+
 def test_separation_is_found_just_when_it_is_there():
     found = []
     for seed in range(60):

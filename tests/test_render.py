@@ -269,6 +269,15 @@ sys.exit(main())
     assert subprocess.run([sys.executable, "-c", script, *arguments], timeout=120).returncode == 130
 
 
+def test_lapacks_complaint_stays_off_the_page(built):
+    source, out = built
+    complaint = " ** On entry to DLASCL parameter number  4 had an illegal value"
+    write_notebook(source, "# Small", f"print({complaint!r})", "print('On entry to the hall')")
+    assert collinear("study", source, "--out", out) == 0
+    cells = nbformat.read(out / source.name, 4).cells
+    assert [len(cell.outputs) for cell in cells[-2:]] == [0, 1]
+
+
 def run(*arguments, **environment):
     environment = os.environ | {name: str(value) for name, value in environment.items()}
     done = subprocess.run(arguments, env=environment, capture_output=True)

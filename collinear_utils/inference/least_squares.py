@@ -110,16 +110,22 @@ class LeastSquares:
         rows = self.dependence.distinct_rows(len(self.sample.y)) - self.sample.spent_df
         return rows - 1 - int(self.problem.spectrum.rank[0])
 
-    @cached_property
-    def sigma(self) -> float:
-        """Of ordinary least squares: NaN with no degrees of freedom, and 0 for a perfect fit."""
+    @property
+    def _leaves_nothing(self) -> bool:
+        """Whether the residuals are only rounding error."""
         problem = self.problem
         slopes, unexplained = problem.spectrum.least_squares[0], problem.spectrum.unexplained[0]
         rounding = np.abs(slopes) @ problem.noise[0] + ROUNDING * abs(problem.mean[0, -1])
+        return bool(unexplained <= (rounding / 8) ** 2)
+
+    @cached_property
+    def sigma(self) -> float:
+        """Of ordinary least squares: NaN with no degrees of freedom, and 0 for a perfect fit."""
         if self.df < 1:
             return np.nan
-        if unexplained <= (rounding / 8) ** 2 and not self.model.source.family.known_dispersion:
+        if self._leaves_nothing and not self.model.source.family.known_dispersion:
             return 0.0
+        problem = self.problem
         return float(np.sqrt(problem.residual_variance[0] * len(self.sample.y) / problem.rows[0]))
 
     @cached_property
@@ -129,7 +135,7 @@ class LeastSquares:
     @cached_property
     def can_whiten(self) -> bool:
         timeline = self.dependence.timeline
-        if not self.sigma > 0 or self.df < FEWEST_DF_OF_A_SERIES:
+        if self._leaves_nothing or self.df < FEWEST_DF_OF_A_SERIES:
             return False
         if timeline is None:
             return True

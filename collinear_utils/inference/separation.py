@@ -55,7 +55,7 @@ def _sides(sets: Sets, separated: Flags, used: Flags) -> Floats:
 
     own, to_own_slopes, _ = sets.restricted(0, used)
     rest, plain = own.scores[~separated], sets.plain
-    _, singular, axes = svd(np.linalg.qr(rest, mode="r"), full=True)
+    _, singular, axes = svd(np.asarray(np.linalg.qr(rest, mode="r")), full=True)
     free = axes[(singular > NO_PART * singular[0]).sum() :].T  # directions that move no other row
     slopes = to_own_slopes @ free
     at_zero = plain.mean[0, :-1] * plain.inverse_scale[0]

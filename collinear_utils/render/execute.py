@@ -110,10 +110,16 @@ def _run(notebook: NotebookNode, folder: Path, kernel: type, log: Path) -> Noteb
             failure.add_note(_place(notebook, reached))
             raise failure
         cell.metadata.pop("execution", None)
-        # Notices and progress bars were for whoever waited.
-        outputs[:] = [output for output in outputs if output.get("name") != "stderr"]
+        outputs[:] = [output for output in outputs if not _is_passing(output)]
     done.metadata.pop("papermill", None)
     return done
+
+
+def _is_passing(output: NotebookNode) -> bool:
+    """Notices and progress bars were for whoever waited. LAPACK also prints before an error, which
+    either stops the notebook or was dealt with."""
+    complaints = re.fullmatch(r"( \*\* On entry to .*\n)+", output.get("text", ""))
+    return output.get("name") == "stderr" or bool(complaints)
 
 
 def _place(notebook: NotebookNode, index: int, line: int = 0) -> str:

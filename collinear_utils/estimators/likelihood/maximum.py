@@ -14,6 +14,7 @@ from collinear_utils.estimators.likelihood.newton import Rows
 MOST_STEPS = 100
 MOST_FIRTH_STEPS = 500
 EXACT = 1e-6  # the largest move in the last step; what it leaves is about its square
+SURE = 25  # a linear predictor so far on its right side fits a row to eleven digits
 WRONG_WAY = 1e-7  # of the largest move
 
 
@@ -47,11 +48,16 @@ def likeliest(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXA
         coordinates, largest = coordinates + step, np.abs(moves).max()
         if largest < tolerance:
             return Maximum(coordinates)
-        if side.all() and (side * (rows.scores @ coordinates) > 0).all():
+        margins, moving = side * rows.eta(coordinates), np.abs(moves) > 10 * WRONG_WAY * largest
+        if side.all() and (margins > 0).all():
             return Maximum(coordinates, side != 0)
         if np.where(side == 0, np.abs(moves), -side * moves).max() <= WRONG_WAY * largest:
             break
-    return Maximum(coordinates, np.abs(moves) > 10 * WRONG_WAY * largest)
+        # Rows that are far ahead may give ground while the rest run off, so a step need not show
+        # it.
+        if margins[moving].min() > SURE:
+            break
+    return Maximum(coordinates, moving)
 
 
 def null_coordinates(rows: Rows, weights: Floats) -> Floats:
