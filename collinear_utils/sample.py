@@ -7,6 +7,7 @@ import numpy as np
 
 from collinear_utils.arrays import Flags, Floats, Ints
 from collinear_utils.families import GAUSSIAN, Family
+from collinear_utils.lazy import lazy
 from collinear_utils.terms import Terms
 
 
@@ -22,13 +23,16 @@ class Sample:
     # What taking the fixed effects out has cost, once that is done: degrees of freedom, and digits.
     spent_df: int = field(default=0, kw_only=True)
     blur: Floats | float = field(default=0.0, kw_only=True)  # (p,) the error in each column
-    # A long table's blocks, by a digest of their labels: several steps deal the rows alike.
-    blocks_read: dict[bytes, Any] = field(default_factory=dict, init=False, repr=False)
+
+    @lazy
+    def blocks_read(self) -> dict[bytes, Any]:
+        """A long table's blocks, by a digest of their labels: several steps deal the rows alike."""
+        return {}
 
     @property
     def parts(self) -> dict[str, Any]:
         """What it was made from."""
-        return {own.name: getattr(self, own.name) for own in fields(Sample) if own.init}
+        return {own.name: getattr(self, own.name) for own in fields(Sample)}
 
     @property
     def is_linear(self) -> bool:

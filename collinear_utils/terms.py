@@ -30,6 +30,10 @@ class Terms:
     def starts(self) -> Ints:
         return np.cumsum(self.widths) - self.widths
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
     def columns(self, term: int) -> Ints:
         return np.arange(self.starts[term], self.starts[term] + self.widths[term])
 
@@ -37,9 +41,9 @@ class Terms:
         """(terms,) true for the named terms."""
         chosen = np.zeros(len(self.names), bool)
         for name in [names] if isinstance(names, str) else names:
-            if str(name) not in self.names:
+            if str(name) not in self._positions:
                 raise unknown("term", name, self.names)
-            chosen[self.names.index(str(name))] = True
+            chosen[self._positions[str(name)]] = True
         return chosen
 
     def column_mask(self, names: str | Iterable[str]) -> Flags:

@@ -1,5 +1,7 @@
 """The ways that spare a long table time and memory give what the plain ways give."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -109,3 +111,10 @@ def test_a_level_named_like_a_summary_is_given_up_on_but_the_summary_is_found(mo
     last = data.std(numeric_only=True).round(3).to_dict() | {"state": "SD"}
     read = cu.read_table(pd.concat([data, pd.DataFrame([last])]))
     assert len(read) == 3000 and len(tried) < 100
+
+
+def test_a_pickled_fit_does_not_rely_on_its_stored_workings():
+    fit = cu.fit(table(), "y")
+    expected = words(fit.review())
+    vars(fit.inference)["basis"] = "as another version laid it out"
+    assert words(pickle.loads(pickle.dumps(fit)).review()) == expected

@@ -70,18 +70,19 @@ def find_tangles(problem: Decomposition, vifs: Floats, threshold: float) -> list
     own = np.where(identified_columns(problem), (inverse_root(problem) ** 2).sum(axis=1), np.inf)
     reach = np.where(np.isinf(vifs[owner]), own, vifs[owner])
     chance, search = _chance_correlation(problem), _Search(problem)
-    neighbours = list(_neighbours(problem, seeds, rare, max(STRONG_CORRELATION, chance)))
-
-    def explained(seed: tuple[int, Ints, Ints]) -> Dependency | None:
-        column, nearest, close = seed
-        if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
-            return search.explain(column, np.inf, nearest)
-        return search.explain(column, reach[column], np.arange(len(z)))
-
-    work = z.size * problem.terms.widths.max()
-    dependencies = in_parallel(explained, neighbours, "Finding groups", work)
-    for (column, _, close), dependency in zip(neighbours, dependencies, strict=True):
+    every, searches = np.arange(len(z)), []
+    for column, nearest, close in _neighbours(
+        problem, seeds, rare, max(STRONG_CORRELATION, chance)
+    ):
         link(column, close)
+        if len(close) and len(z) > MANY_COLUMNS:  # among so many, the nearest neighbour will do
+            searches.append((column, np.inf, nearest))
+        else:
+            searches.append((column, reach[column], every))
+    # Only a factor's given levels make a search long enough to be worth a thread.
+    work = z.size * (problem.terms.widths.max() - 1)
+    dependencies = in_parallel(lambda own: search.explain(*own), searches, "Finding groups", work)
+    for column, dependency in zip(seeds.tolist(), dependencies, strict=True):
         if dependency and (dependency.unexplained == 0 or not rare[column]):
             found.append(dependency)
             needed = ~rare[dependency.partners] | (dependency.unexplained == 0)

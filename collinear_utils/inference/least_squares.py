@@ -1,8 +1,8 @@
 """Estimates, intervals and tests. What the data do not identify gets NaN, never a number."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
@@ -80,6 +80,10 @@ class LeastSquares:
     robust: bool
     generalised: bool = False
     selected: bool = False  # whether the same rows chose the columns, which shrinks the residuals
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle's workings may be another version's, so they are done again."""
+        vars(self).update({own.name: state[own.name] for own in fields(self)})
 
     @property
     def sample(self) -> Sample:
