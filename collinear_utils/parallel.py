@@ -17,6 +17,7 @@ Result = TypeVar("Result")
 
 QUIET_SECONDS = 2
 LONG_SECONDS = 45
+MANY_JOBS = 12
 MOST_THREADS = 8  # each holds a batch of problems in memory
 SMALL_WORK = 2e6  # of one job's decomposition; below it, threads would mostly wait for each other
 CHUNK_CELLS = 65_536  # a few arrays of this size stay in a core's cache
@@ -47,11 +48,14 @@ def with_progress(
         total=total, desc=what, delay=QUIET_SECONDS, leave=False, disable=not (shown and watched)
     ) as bar:
         told = not (shown and bar.disable)  # a report's kernel disables the bars that go to a log
+        untimed = 0
         for done, result in enumerate(results, 1):
             bar.update()
+            if done == 1 and total > MANY_JOBS:  # the first may have waited for the compiler
+                start, untimed = time.monotonic(), 1
             spent = time.monotonic() - start
-            left = spent * (total - done) / done
-            is_known = spent > QUIET_SECONDS and done >= thread_count()
+            left = spent * (total - done) / max(done - untimed, 1)
+            is_known = spent > QUIET_SECONDS and done >= thread_count() + untimed
             if not told and is_known and left > LONG_SECONDS:
                 print(f"{what} will take about {left / 60:.0f} min more.", file=sys.stderr)
                 told = True

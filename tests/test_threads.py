@@ -1,6 +1,7 @@
 """Results do not depend on how many threads share the work."""
 
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -39,3 +40,10 @@ def test_large_jobs_really_run_at_once_and_keep_their_order(monkeypatch):
         return item
 
     assert parallel.in_parallel(job, range(6), "Waiting", parallel.SMALL_WORK) == [*range(6)]
+
+
+def test_a_first_job_that_waits_for_the_compiler_foretells_no_long_run(monkeypatch, capsys):
+    clock = iter([0.0, *(5 + 0.01 * np.arange(200))])
+    monkeypatch.setattr(parallel, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert len([*parallel.with_progress(range(100), 100, "Searching")]) == 100
+    assert not capsys.readouterr().err

@@ -42,8 +42,10 @@ def search_forwards(
     """
     m, floor = z.shape[1], sqrt(exact)
     basis, chosen = np.empty((m + 1, m)), np.empty(m + 1, np.int64)
-    residual, lengths = z[column].copy(), np.ones((2, len(pool)))
-    lengths[0], own = 0.0, 0  # so that each is measured when first needed
+    residual, lengths, own = np.empty(m), np.empty((2, len(pool))), 0
+    copy_scaled(residual, 1.0, z[column], m)
+    for at in range(len(pool)):
+        lengths[0, at], lengths[1, at] = 0.0, 1.0  # so that each is measured when first needed
     for other in given:
         chosen[own] = other
         own += _extend(basis, own, z[other], residual, floor)
