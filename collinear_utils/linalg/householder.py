@@ -15,17 +15,19 @@ from collinear_utils.linalg.compiled import add_multiple, copy_scaled, dot, kern
 
 BUFFER_ROWS = 512
 LINE = 8  # numbers in a cache line
-STRIDE = BUFFER_ROWS + LINE  # strides that are powers of two collide in the cache
 
 Four = tuple[float, float, float, float]
 
 
 @kernel
-def _new_buffer(width: int) -> Floats:
+def _new_buffer(width: int, rows: int) -> Floats:
     """Each column starts a cache line. Loads that straddle two run at half the speed."""
-    space = np.empty(width * STRIDE + LINE)
+    stride = (
+        min(rows, BUFFER_ROWS) // LINE + 1
+    ) * LINE  # a power of two would collide in the cache
+    space = np.empty(width * stride + LINE)
     start = (LINE - np.int64(space.ctypes.data) // 8 % LINE) % LINE
-    return space[start : start + width * STRIDE].reshape(width, STRIDE)
+    return space[start : start + width * stride].reshape(width, stride)
 
 
 @step
@@ -134,9 +136,10 @@ def compress(
     """
     p = x.shape[2]
     order, ends = _by_block(labels, first, sizes)
-    buffer, longest = _new_buffer(p + 2), 0
+    longest = 0
     for size in sizes:
         longest = max(longest, size)
+    buffer = _new_buffer(p + 2, longest)
     for table in range(len(x)):
         # Blocks take turns, so that rows which they share a cache line with are still at hand.
         for done in range(0, longest, BUFFER_ROWS):
@@ -190,7 +193,7 @@ def merge(columns: Floats, starts: Ints, counts: Ints, out: Floats) -> None:
     factors = np.zeros((depth + 2, width, width))
     held = np.zeros((depth + 2, blocks), np.int64)
     extra = np.empty(blocks, np.int64)
-    buffer = _new_buffer(width)
+    buffer = _new_buffer(width, BUFFER_ROWS)
     for table in range(len(columns)):
         for leaf in range(sets):
             for level in range(depth, -1, -1):
