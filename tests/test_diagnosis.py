@@ -87,6 +87,13 @@ def test_kinds_of_group(extra, kind, members):
     assert (group.kind, group.members) == (kind, members)
 
 
+@pytest.mark.parametrize("curve", [np.square, np.log])
+def test_a_curve_in_whole_years_is_no_change_of_units(curve):
+    age = np.random.default_rng(0).integers(21, 36, 500)
+    data = pd.DataFrame({"age": age, "curved": curve(age)})
+    assert [each.kind for each in cu.diagnose(data).groups[0].relations] == ["near"]
+
+
 def test_equation_is_in_the_users_units():
     data = independent().eval("total = x0 + 1000 * x1")
     assert "total = 1.00 x0 + 1,000 x1" in repr(cu.diagnose(data, "y"))

@@ -103,7 +103,16 @@ def _is_conversion(design: Design, scale: Floats, found: Dependency, unchanged: 
     if unchanged or found.unexplained > 0.01:
         return False
     rounding = sum((_last_decimal(design.x[:, j]) / scale[j]) ** 2 for j in found.columns) / 12
-    return bool(found.unexplained <= 2 * rounding)
+    if found.unexplained > 2 * rounding:
+        return False
+    # Whole years and their squares are as close as that, but what parts them is a curve.
+    own, other = design.x[:: 1 + len(design.y) // 2000, [found.column, found.partners[0]]].T
+    powers = np.vander((other - other.mean()) / scale[found.partners[0]], 3)
+    line, curve = (
+        np.linalg.norm(own - terms @ np.linalg.lstsq(terms, own)[0])
+        for terms in (powers[:, 1:], powers)
+    )
+    return bool(curve > line / 2)
 
 
 def _last_decimal(values: Floats) -> float:

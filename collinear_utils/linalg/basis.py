@@ -12,7 +12,7 @@ from collinear_utils.linalg.inflation import inverse_root
 from collinear_utils.parallel import over_rows
 from collinear_utils.sample import Sample
 
-MOST_KEPT = 5_000_000  # cells; past this, fresh memory costs more than working a row out again
+MOST_KEPT = 3_000_000  # cells; past this, fresh memory costs more than working a row out again
 
 
 def in_basis(problem: Decomposition, factors: Floats) -> Floats:
@@ -97,10 +97,8 @@ class Basis:
     @classmethod
     def of(cls, sample: Sample, problem: Decomposition) -> Self:
         roots, residuals = np.sqrt(sample.row_weights), residuals_of(sample, problem)
-        scores, leverage = (
-            Scores(sample, problem, roots / np.sqrt(len(roots))),
-            np.empty(len(roots)),
-        )
+        scores = Scores(sample, problem, roots / np.sqrt(len(roots)))
+        leverage = np.empty(len(roots))
 
         def along_columns(rows: slice) -> Floats:
             own = scores[rows]
