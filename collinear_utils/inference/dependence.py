@@ -52,7 +52,7 @@ def find_copies(x: Floats, y: Floats, timeline: Timeline | None) -> Ints | None:
     Rows at different times are never copies.
     """
     n = len(y)
-    blend = np.sort(y + np.pi * x[:, 0] + np.e * x[:, -1])  # in which copies would tie
+    blend = np.sort(y + np.pi * x[:, 0] + 2**0.5 * x[:, -1])  # in which copies would tie
     if (blend[1:] > blend[:-1]).all():
         return None
     values = np.unique(y)
