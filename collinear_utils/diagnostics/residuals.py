@@ -8,6 +8,7 @@ from scipy.special import betainc, chdtrc
 from collinear_utils.arrays import Floats
 from collinear_utils.inference.least_squares import LeastSquares
 from collinear_utils.inference.linearised import Linearised
+from collinear_utils.linalg.basis import centred_times
 from collinear_utils.sample import Sample, count_distinct
 from collinear_utils.terms import Terms
 
@@ -28,7 +29,7 @@ class ResidualChecks:
 def bend_p_value(fit: LeastSquares) -> float:
     """Pregibon's link test, as a score test with the fit's own kind of errors."""
     sample = fit.sample
-    fitted = (sample.x - fit.problem.mean[0, :-1]) @ (fit.slopes * fit.problem.inverse_scale[0])
+    fitted = centred_times(sample, fit.problem, fit.slopes)
     if fit.model.separation is not None or count_distinct(fitted, 2) < 3:
         return np.nan
     square = fit.basis.remainder(fitted**2 * fit.basis.roots) / fit.basis.roots

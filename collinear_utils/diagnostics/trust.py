@@ -81,7 +81,6 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
     moves[columns] = z @ problem.z[0, anchor] * units[anchor] * problem.scale[0, columns]
     effect = ols.contrast(moves * ols.problem.inverse_scale[0])
     rest = ~inside | (owner == owner[anchor])
-    saturated = ols.df < 1 and rest.sum() >= len(design.y)
     return GroupEffect(
         group=group.name,
         anchor=design.columns[anchor],
@@ -94,7 +93,7 @@ def _effect(design: Design, ols: LeastSquares, group: Group) -> GroupEffect:
         test=ols.joint_test(columns),
         rows_needed=_rows_needed(ols, columns),
         slope_together=_own_slope(ols, anchor),
-        slope_alone=np.nan if saturated else _own_slope(ols.keeping(rest), anchor),
+        slope_alone=np.nan if ols.is_saturated_by(rest) else _own_slope(ols.keeping(rest), anchor),
     )
 
 

@@ -114,6 +114,10 @@ class LeastSquares:
         rows = self.dependence.distinct_rows(len(self.sample.y)) - self.sample.spent_df
         return rows - 1 - int(self.problem.spectrum.rank[0])
 
+    def is_saturated_by(self, columns: Flags) -> bool:
+        """Whether the fit has no rows to spare, and these columns alone are as many as the rows."""
+        return bool(self.df < 1 and columns.sum() >= len(self.sample.y))
+
     @property
     def _leaves_nothing(self) -> bool:
         """Whether the residuals are only rounding error."""
@@ -317,9 +321,9 @@ class LeastSquares:
     def joint_test(self, columns: Ints) -> FTest:
         """That these columns' slopes are all zero, as far as the other columns leave testable."""
         others = np.ones(len(self.slopes), bool)
-        if self.df < 1 and len(others) - len(columns) >= len(self.sample.y):
-            return FTest.of(np.nan, 0, 0)  # the others alone are as many as the rows
         others[columns] = False
+        if self.is_saturated_by(others):
+            return FTest.of(np.nan, 0, 0)
         spectrum, rest = self.problem.spectrum, self.problem.keeping(others).spectrum
         count = int(spectrum.rank[0] - rest.rank[0])
         separation = self.model.separation

@@ -73,7 +73,7 @@ def leverages(sample: Sample, problem: Decomposition) -> Floats:
     return (1 + distances) * sample.row_weights / len(distances)
 
 
-def _centred_times(sample: Sample, problem: Decomposition, slopes: Floats) -> Floats:
+def centred_times(sample: Sample, problem: Decomposition, slopes: Floats) -> Floats:
     """(n,) the standardised predictors times these slopes."""
     coef, mean = slopes * problem.inverse_scale[0], problem.mean[0, :-1]
     return np.concatenate(over_rows(lambda rows: (sample.x[rows] - mean) @ coef, sample.x.shape))
@@ -81,7 +81,7 @@ def _centred_times(sample: Sample, problem: Decomposition, slopes: Floats) -> Fl
 
 def residuals_of(sample: Sample, problem: Decomposition) -> Floats:
     """(n,) of least squares, times the roots of the weights."""
-    fitted = _centred_times(sample, problem, problem.spectrum.least_squares[0])
+    fitted = centred_times(sample, problem, problem.spectrum.least_squares[0])
     return np.asarray((sample.y - problem.mean[0, -1] - fitted) * np.sqrt(sample.row_weights))
 
 
@@ -107,7 +107,7 @@ class Basis:
 
         # What rounding error has left of the fit in the residuals.
         left = np.sum(over_rows(along_columns, scores.shape), axis=0) / np.sqrt(len(roots))
-        residuals -= (left[0] + _centred_times(sample, problem, to_slopes(problem) @ left)) * roots
+        residuals -= (left[0] + centred_times(sample, problem, to_slopes(problem) @ left)) * roots
         return cls(scores, residuals, leverage, roots)
 
     @property

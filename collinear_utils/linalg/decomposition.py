@@ -159,10 +159,6 @@ class Decomposition:
         """Least squares' estimate of the error variance; 0 when no rows are left to give one."""
         return self.spectrum.unexplained * self.rows * reciprocal(self.residual_df.astype(float))
 
-    def standardised(self, x: Floats) -> Floats:
-        """Rows of predictors on the first problem's scale."""
-        return np.asarray((x - self.mean[0, :-1]) * self.inverse_scale[0])
-
     def in_data_units(self, slopes: Floats) -> tuple[Floats, Floats]:
         """(problems, p) slopes and (problems,) intercepts from standardised slopes."""
         coef = slopes * self.inverse_scale

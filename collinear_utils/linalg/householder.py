@@ -22,9 +22,8 @@ Four = tuple[float, float, float, float]
 @kernel
 def _new_buffer(width: int, rows: int) -> Floats:
     """Each column starts a cache line. Loads that straddle two run at half the speed."""
-    stride = (
-        min(rows, BUFFER_ROWS) // LINE + 1
-    ) * LINE  # a power of two would collide in the cache
+    # A stride that is a power of two would collide in the cache.
+    stride = (min(rows, BUFFER_ROWS) // LINE + 1) * LINE
     space = np.empty(width * stride + LINE)
     start = (LINE - np.int64(space.ctypes.data) // 8 % LINE) % LINE
     return space[start : start + width * stride].reshape(width, stride)

@@ -92,10 +92,8 @@ def _may_be_values(text: Text, decimal: str) -> bool:
     sample = [
         cell for cell in pc.unique(trimmed(text[:EDGE])).to_pylist() if cell and cell not in GAPS
     ]
-    if sample and all(
-        re.fullmatch(r"\(\d\)", cell) for cell in sample
-    ):  # not an accountant's losses
-        return False
+    if sample and all(re.fullmatch(r"\(\d\)", cell) for cell in sample):
+        return False  # these are not an accountant's losses
     numbers = not any(isnan(parse_number(cell, decimal)[0]) for cell in sample)
     return numbers or looks_like_dates(sample) or looks_like_durations(sample)
 

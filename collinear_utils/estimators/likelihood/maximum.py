@@ -53,8 +53,7 @@ def likeliest(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXA
             return Maximum(coordinates, side != 0)
         if np.where(side == 0, np.abs(moves), -side * moves).max() <= WRONG_WAY * largest:
             break
-        # Rows that are far ahead may give ground while the rest run off, so a step need not show
-        # it.
+        # Rows that are far ahead may give ground while the rest run off, which hides separation.
         if margins[moving].min() > SURE:
             break
     return Maximum(coordinates, moving)

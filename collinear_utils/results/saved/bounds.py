@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, PositiveInt, model_va
 
 from collinear_utils.arrays import Floats
 from collinear_utils.design.encoding import Note
+from collinear_utils.parallel import over_rows
 
 TIGHT = 0.5  # a direction with less of a standardised column's variance is a relation
 
@@ -72,13 +73,14 @@ class Cloud(Record):
         """Each row's leverage, and its Mahalanobis distance in just the tight directions."""
         variances = np.array(self.variances)
         weights = np.column_stack([1 / variances / self.rows, (variances < TIGHT) / variances])
-        sums = []
-        for chunk in np.array_split(x, max(1, x.size // 200_000)):
-            z = (chunk[:, self.columns] - self.centre) / self.scale
+
+        def sums(rows: slice) -> Floats:
+            z = (x[rows][:, self.columns] - self.centre) / self.scale
             along = z @ self._axes.T
             rest = z - along @ self._axes
-            sums.append(np.column_stack([along**2, np.einsum("ij,ij->i", rest, rest)]) @ weights)
-        leverage, squares = np.concatenate(sums).T
+            return np.column_stack([along**2, np.einsum("ij,ij->i", rest, rest)]) @ weights
+
+        leverage, squares = np.concatenate(over_rows(sums, x.shape)).T
         return leverage, np.sqrt(squares)
 
 
