@@ -3,8 +3,9 @@ OUT ?= reports
 
 python_in = $(1)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)/python
 NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11))
-# Modules are compiled when first imported, and most never are.
-INSTALL := -m pip install -q --no-compile --disable-pip-version-check
+# Most modules are never imported, so they are left uncompiled, unless Python may not keep what it
+# compiles: then every run would compile them again.
+INSTALL := -m pip install -q --disable-pip-version-check $(if $(PYTHONDONTWRITEBYTECODE),,--no-compile)
 
 # Makes an environment, unless a sound one is there. One from too old a Python is replaced.
 define venv

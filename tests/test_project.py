@@ -189,7 +189,19 @@ def test_environment_and_pins_are_in_step_with_pyproject():
     assert declared_in(*EXTRAS) - pins == {PROJECT["name"]}
 
 
-@pytest.mark.skipif(os.name == "nt" or not shutil.which("make"), reason="needs make and sh")
+needs_make = pytest.mark.skipif(os.name == "nt" or not shutil.which("make"), reason="needs make")
+
+
+@needs_make
+@pytest.mark.parametrize("keeps_bytecode", [True, False])
+def test_make_compiles_the_libraries_unless_python_will_keep_their_bytecode(keeps_bytecode):
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "" if keeps_bytecode else "1"}
+    command = ["make", "--dry-run", "--always-make", ".venv/ready"]
+    plan = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    assert "pip install" in plan and ("--no-compile" in plan) == keeps_bytecode
+
+
+@needs_make
 def test_make_names_the_python_that_it_needs_and_then_recovers(tmp_path):
     for name in ("Makefile", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, tmp_path)
