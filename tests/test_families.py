@@ -199,6 +199,35 @@ def test_firth_adds_a_half_to_each_cell_of_a_table():
     assert cu.fit(events, "y").coef["x"] == pytest.approx(np.log(0.5 / 5.5 / (6.5 / 2.5)))
 
 
+@each_family
+@settings(max_examples=15)
+@given(seed=st.integers(0, 999), n=st.sampled_from([25, 200]), strength=st.sampled_from([1, 3]))
+def test_firths_slopes_solve_his_equations(family, seed, n, strength):
+    data = outcomes(family, n, 6, 0.95, seed, strength).assign(rare=np.arange(n) < 3)
+    data.loc[data["rare"], "y"] = 0
+    model = cu.fit(data, "y", family=family)
+    x, mean = sm.add_constant(data.drop(columns="y").to_numpy(float)), model.fitted.to_numpy()
+    roots = np.sqrt(FAMILIES[family].variance(mean))
+    leverage = (np.linalg.qr(x * roots[:, None])[0] ** 2).sum(axis=1)
+    prior = leverage * (0.5 - mean * (family == "binomial"))
+    assert model.separating
+    assert_allclose(x.T @ (data["y"] - mean + prior), 0, atol=1e-6)
+
+
+def test_a_fold_gets_firths_fit_just_when_its_own_rows_are_separated():
+    data, folds = outcomes("binomial"), np.arange(150) % 5
+    data["rare"] = data.index.isin([0, 5, 10])  # all in the first fold
+    data.loc[data["rare"], "y"] = 0
+    chances, separated = np.empty(150), []
+    for fold in range(5):
+        rest = cu.fit(data[folds != fold], "y")
+        chances[folds == fold] = rest.predict(data[folds == fold])
+        separated.append(bool(rest.separating))
+    assert separated == [False, True, True, True, True]
+    score = cu.compare(data, "y", ["ols"], folds=folds).table.loc["ols", "log_loss"]
+    assert score == pytest.approx(log_loss(data["y"], chances), rel=1e-4)
+
+
 def test_held_out_scores_are_those_of_refitting():
     data, folds = outcomes("binomial"), np.arange(150) % 5
     chances = np.empty(150)

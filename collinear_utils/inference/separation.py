@@ -7,6 +7,7 @@ direction that the separated rows allow. When every row is separated, no slope i
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -51,8 +52,6 @@ class Separation:
 
 
 def _sides(sets: Sets, separated: Flags, used: Flags) -> Floats:
-    from scipy.optimize import linprog
-
     own, to_own_slopes, _ = sets.restricted(0, used)
     rest, plain = own.scores[~separated], sets.plain
     _, singular, axes = svd(np.asarray(np.linalg.qr(rest, mode="r")), full=True)
@@ -66,19 +65,26 @@ def _sides(sets: Sets, separated: Flags, used: Flags) -> Floats:
     gains = own.family.open_side(own.y)[separated, None] * own.scores[separated] @ free
     gains = np.unique(gains.round(9), axis=0)
     sides = np.zeros(len(moves))
-    for j in unbounded.tolist():
-        sides[j] = np.nan
-        for side in (1, -1) if gains.size * len(unbounded) <= MOST_PROGRAMME_CELLS else ():
-            furthest = linprog(
-                side * moves[j] / np.linalg.norm(moves[j]),
-                -gains,
-                np.zeros(len(gains)),
-                bounds=(-1, 1),
-            )
-            if furthest.success and furthest.fun > -NO_PART:  # no direction takes it the other way
-                sides[j] = side
-                break
+    sides[unbounded] = np.nan
+    if gains.size * len(unbounded) <= MOST_PROGRAMME_CELLS:
+        sides[unbounded] = _only_ways(moves[unbounded], gains)
     return sides
+
+
+def _only_ways(moves: Floats, gains: Floats) -> Floats:
+    """The sign of each move in all directions that make no gain negative; NaN if it has both."""
+    from scipy.optimize import linprog
+
+    moves = moves / np.linalg.norm(moves, axis=1, keepdims=True)
+    ways = np.full(len(moves), np.nan)
+    directions = np.zeros((1, moves.shape[1]))  # one that was found for a slope may settle others
+    for j, side in product(range(len(moves)), (1, -1)):
+        if np.isnan(ways[j]) and (side * directions @ moves[j]).min() > -NO_PART:
+            furthest = linprog(side * moves[j], -gains, np.zeros(len(gains)), bounds=(-1, 1))
+            if furthest.success:
+                directions = np.vstack([directions, furthest.x])
+                ways[j] = side if furthest.fun > -NO_PART else np.nan
+    return ways
 
 
 def _enough(sets: Sets, slopes: Floats) -> Ints:

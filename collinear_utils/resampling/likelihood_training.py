@@ -8,7 +8,8 @@ import numpy as np
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.estimators.base import Estimator, Grid, PenalisedEstimator
 from collinear_utils.estimators.drop_vif import DropVif
-from collinear_utils.estimators.likelihood.models import Models
+from collinear_utils.estimators.likelihood.maximum import Maximum
+from collinear_utils.estimators.likelihood.models import ROUGH, Models
 from collinear_utils.estimators.likelihood.newton import Rows
 from collinear_utils.estimators.likelihood.sets import Sets
 from collinear_utils.estimators.stepwise import Stepwise
@@ -49,10 +50,11 @@ class Likelihood:
         return np.split(np.argsort(self.labels, kind="stable"), np.cumsum(self.blocks.sizes)[:-1])
 
     @lazy
-    def start(self) -> Floats:
+    def start(self) -> Maximum:
         """An unpenalised fit to all the rows. Other sets start from it, and end on their own."""
         every = np.ones((1, len(self.blocks.sizes)), np.int64)
-        return Models(self.sets(every, self.whole), 0, exact=False).unpenalised[1][0]
+        columns = np.ones(self.sample.x.shape[1], bool)
+        return self.sets(every, self.whole).maximum(0, columns, tolerance=ROUGH)[1]
 
     @property
     def is_nearly_quadratic(self) -> bool:

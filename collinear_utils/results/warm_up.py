@@ -16,6 +16,7 @@ if __name__ == "__main__":
         _ = fit(load_dataset("cement"), "y", method).optimality
     _ = importance(load_dataset("hitters"), "Salary").table
     _ = fit(load_dataset("cement"), "y", "stepwise").coef
+    _ = fit(load_dataset("hitters"), "League", "ridge", penalty=1).coef
     repr(diagnose(load_dataset("cement"), "y"))
     rows = np.arange(20_000)  # enough for the errors to take their path for many light clusters
     panel = pd.DataFrame({"x": np.sin(rows), "y": np.cos(rows**2), "unit": rows // 2})

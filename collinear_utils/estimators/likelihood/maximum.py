@@ -16,6 +16,8 @@ MOST_FIRTH_STEPS = 500
 EXACT = 1e-6  # the largest move in the last step; what it leaves is about its square
 SURE = 25  # a linear predictor so far on its right side fits a row to eleven digits
 WRONG_WAY = 1e-7  # of the largest move
+SHORT, REMEMBERED = 0.1, 5  # the largest move in a step that is extrapolated, and from how many
+LOSS_ROUNDING = 1e-8
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,35 @@ def maximise(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXAC
     found = likeliest(rows, weights, start, tolerance)
     if found.separated is None:
         return found
-    coordinates = null_coordinates(rows, weights)
+    return replace(firth(rows, weights, tolerance), separated=found.separated)
+
+
+def firth(rows: Rows, weights: Floats, tolerance: float) -> Maximum:
+    """The likelihood times Jeffreys' prior may have several peaks, so this takes no start: one from
+    a fit to more rows would let those rows choose.
+
+    A step holds the leverages fixed, and so converges only linearly. Short steps are therefore
+    extrapolated by Anderson's method, as long as that loses no ground.
+    """
+    coordinates, loss = null_coordinates(rows, weights), np.inf
+    ends: list[Floats] = []
+    steps: list[Floats] = []
     for _ in range(MOST_FIRTH_STEPS):
-        y, heavier = rows.family.with_prior(rows.y, weights, leverages(rows, weights, coordinates))
+        leverage, new_loss = _leverages_and_loss(rows, weights, coordinates)
+        if len(ends) > 1 and not new_loss < loss + LOSS_ROUNDING:
+            coordinates, ends, steps = ends[-1], [], []
+            continue
+        y, heavier = rows.family.with_prior(rows.y, weights, leverage)
         step, moves = _step(replace(rows, y=y), heavier, coordinates)
-        coordinates = coordinates + step
-        if np.abs(moves).max() < tolerance**1.5:  # these steps converge only linearly
+        coordinates, loss, largest = coordinates + step, new_loss, np.abs(moves).max()
+        if largest < tolerance**1.5:
             break
-    return replace(found, coordinates=coordinates, adjusted=(y, heavier))
+        if largest > SHORT:
+            ends, steps = [], []
+        ends, steps = [*ends[-REMEMBERED:], coordinates], [*steps[-REMEMBERED:], step]
+        shares = np.linalg.lstsq(np.diff(steps, axis=0).T, step)[0]
+        coordinates = coordinates - shares @ np.diff(ends, axis=0)
+    return Maximum(coordinates, adjusted=(y, heavier))
 
 
 def likeliest(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXACT) -> Maximum:
@@ -64,12 +87,12 @@ def null_coordinates(rows: Rows, weights: Floats) -> Floats:
     return np.append(rows.family.level(rows.y, offset, weights), np.zeros(rows.scores.shape[1] - 1))
 
 
-def leverages(rows: Rows, weights: Floats, coordinates: Floats) -> Floats:
-    variance = rows.family.variance(rows.family.mean(rows.eta(coordinates)))
-    inverse = np.linalg.inv(_hessian(rows, weights, coordinates))
-    return np.asarray(
-        weights * variance * np.einsum("ik,ik->i", rows.scores @ inverse, rows.scores)
-    )
+def _leverages_and_loss(rows: Rows, weights: Floats, coordinates: Floats) -> tuple[Floats, float]:
+    """The loss is minus the logarithm of the likelihood times the prior."""
+    eta, hessian = rows.eta(coordinates), _hessian(rows, weights, coordinates)
+    distances = np.einsum("ik,ik->i", rows.scores @ np.linalg.inv(hessian), rows.scores)
+    loss = (weights @ rows.family.deviance(rows.y, eta) - np.linalg.slogdet(hessian)[1]) / 2
+    return weights * rows.family.variance(rows.family.mean(eta)) * distances, float(loss)
 
 
 def _hessian(rows: Rows, weights: Floats, coordinates: Floats) -> Floats:

@@ -9,7 +9,7 @@ from collinear_utils.arrays import Flags, Floats
 from collinear_utils.estimators.adaptive_lasso import PILOT_PENALTY, AdaptiveLasso
 from collinear_utils.estimators.base import Estimator, Grid, PenalisedEstimator
 from collinear_utils.estimators.lasso import Lasso
-from collinear_utils.estimators.likelihood.maximum import EXACT
+from collinear_utils.estimators.likelihood.maximum import EXACT, Maximum
 from collinear_utils.estimators.likelihood.paths import Path
 from collinear_utils.estimators.likelihood.sets import Sets
 from collinear_utils.estimators.ols import Ols
@@ -28,10 +28,10 @@ class Models:
     sets: Sets
     informative_rows: float
     exact: bool = True
-    start: Callable[[], Floats] | None = None  # gives an unpenalised fit to like rows
+    start: Callable[[], Maximum] | None = None  # gives the unpenalised fit to all the rows
 
-    def _maximum(self, own: int, columns: Flags, near: Floats | None) -> tuple[Floats, Floats]:
-        slopes, found = self.sets.maximum(own, columns, near, EXACT if self.exact else ROUGH)
+    def _maximum(self, own: int, columns: Flags, whole: Maximum | None) -> tuple[Floats, Floats]:
+        slopes, found = self.sets.maximum(own, columns, whole, EXACT if self.exact else ROUGH)
         return slopes, found.coordinates
 
     @lazy

@@ -33,7 +33,8 @@ class Rows:
         return cls(sample.family, Scores(sample, problem).whole, sample.y, sample.offset)
 
     def chunks(self, width: int = 1) -> Iterator[slice]:
-        size = max(256, CHUNK_CELLS // max(self.scores.shape[1], width))
+        columns = self.scores.shape[1]  # each chunk also costs a Hessian's worth of additions
+        size = max(256, 4 * columns, CHUNK_CELLS // max(columns, width))
         return (slice(at, at + size) for at in range(0, len(self.y), size))
 
     def eta(self, coordinates: Floats, rows: slice | Ints = slice(None)) -> Floats:

@@ -9,16 +9,27 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from collinear_utils.arrays import Flags, Floats, Ints
-from collinear_utils.estimators.likelihood.maximum import EXACT, Maximum, maximise
+from collinear_utils.estimators.likelihood.maximum import EXACT, Maximum, firth, maximise
 from collinear_utils.estimators.likelihood.newton import Rows
 from collinear_utils.lazy import lazy
 from collinear_utils.linalg.basis import in_basis, to_slopes
+from collinear_utils.linalg.compiled import dot, kernel
 from collinear_utils.linalg.decomposition import Decomposition
 
 DAMPING = 1e-12  # keeps a Hessian invertible; it can slow a step, but moves no optimum
+
+
+@kernel
+def _solved(lower: Floats, sides: Floats) -> Floats:
+    """(sets, k) each x with Lx = its side. SciPy would take one at a time, and hold the lock."""
+    solutions = np.empty(sides.shape)
+    for own in range(len(sides)):
+        factor, x = lower[own % len(lower)], solutions[own]
+        for i in range(len(x)):
+            x[i] = (sides[own, i] - dot(factor[i], x, i)) / factor[i, i]
+    return solutions
 
 
 @dataclass(frozen=True)
@@ -26,22 +37,21 @@ class Curvature:
     """Hessians L L', one for each set or one for all."""
 
     lower: Floats  # (sets or 1, k, k)
-    inverse: Floats  # of L
 
     @classmethod
     def of(cls, hessians: Floats) -> Self:
         size = np.trace(hessians, axis1=1, axis2=2)[:, None, None] + DAMPING
-        lower = np.linalg.cholesky(hessians + DAMPING * size * np.eye(hessians.shape[1]))
-        return cls(lower, np.array([lapack.dtrtri(each, lower=1)[0] for each in lower]))
+        return cls(np.linalg.cholesky(hessians + DAMPING * size * np.eye(hessians.shape[1])))
 
     def of_sets(self, own: Ints) -> Self:
         whole = len(self.lower) in (1, len(own))
-        return self if whole else type(self)(self.lower[own], self.inverse[own])
+        return self if whole else type(self)(self.lower[own])
 
     def target(self, coordinates: Floats, gradients: Floats) -> Floats:
         """(sets, k) t such that the loss is about |t - L'c|^2 / 2 near these coordinates."""
-        pulled = self.inverse @ gradients[..., None]
-        return np.asarray((self.lower.mT @ coordinates[..., None] + pulled)[..., 0])
+        return np.asarray(
+            (coordinates[:, None] @ self.lower)[:, 0] + _solved(self.lower, gradients)
+        )
 
     def with_intercept(self, rest: Floats, target: Floats) -> Floats:
         """(sets, k) coordinates, the first of which is best for the `rest`."""
@@ -128,11 +138,15 @@ class Sets:
         return Rows(rows.family, rows.scores[used] @ basis, rows.y[used], offset), slopes, basis
 
     def maximum(
-        self, own: int, columns: Flags, near: Floats | None = None, tolerance: float = EXACT
+        self, own: int, columns: Flags, whole: Maximum | None = None, tolerance: float = EXACT
     ) -> tuple[Floats, Maximum]:
         """One set's unpenalised slopes on some columns, the shortest if there are many, and the
-        fit in the table's coordinates. `near` are the coordinates of a fit to start from."""
+        fit in the table's coordinates. `whole` is that of all the rows on the same columns."""
         rows, slopes, basis = self.restricted(own, columns)
-        start = np.linalg.lstsq(basis, self.null[own] if near is None else near)[0]
-        found = maximise(rows, self.weights[own][self.weights[own] > 0], start, tolerance)
+        used = self.weights[own] > 0
+        if whole and whole.separated is not None and whole.separated[used].any():
+            found = firth(rows, self.weights[own][used], tolerance)  # the same direction separates
+        else:
+            start = np.linalg.lstsq(basis, whole.coordinates if whole else self.null[own])[0]
+            found = maximise(rows, self.weights[own][used], start, tolerance)
         return slopes @ found.coordinates, replace(found, coordinates=basis @ found.coordinates)
