@@ -244,6 +244,14 @@ def test_the_summary_says_what_may_change_the_answer():
     assert cu.diagnose(table(), "y").usage == "Used all 60 rows and 5 predictors."
 
 
+def test_the_summary_names_a_factor_that_gaps_leave_with_a_level_for_most_rows():
+    data = table().assign(visit=[f"v{row % 24}" for row in range(60)])
+    assert "visit" not in cu.diagnose(data, "y").usage
+    data.loc[30:, "y"] = np.nan
+    diagnosis = cu.diagnose(data, "y")
+    assert "visit" in diagnosis.vif and "`visit` has 24 levels in 30 rows" in diagnosis.usage
+
+
 def test_a_state_amid_the_rows_is_not_called_a_summary():
     data = table().assign(state=[*"abcdefgh", "SD", *"ijklmnopqrstuvwxyzABC"] * 2)
     assert "summary" not in cu.diagnose(data, "y").usage

@@ -70,13 +70,16 @@ def reason_to_set_aside(name: str, cells: pd.Series) -> str | None:
         day_counts = _DATE_NAME.search(name) and present.between(20_000, 70_000).all()
         return "it holds dates" if day_counts else None  # as a spreadsheet counts them, from 1900
     labels = present.astype("str")
-    distinct = labels.nunique()
-    if distinct <= max(len(present) / 2, 5) and not distinct == len(present) > 2:
+    if not mostly_differ(labels.nunique(), len(present)):
         return None
     if kind == "string" and labels.iloc[:200].map(is_number).mean() > 0.5:
         return None  # to be asked about
     wordy = labels.iloc[:200].str.count(" ").mean() >= 3
     return "it is free text" if wordy else "most of its labels differ, like an identifier's"
+
+
+def mostly_differ(labels: int, rows: int) -> bool:
+    return labels > max(rows / 2, 5) or labels == rows > 2
 
 
 def needs_screening(name: str, dtype: object) -> bool:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from collinear_utils.design.build import Design
+from collinear_utils.design.columns import mostly_differ
 
 _ROLES = {
     "a weight": r"(?i)(.*(sampl\w*|survey|design|person|final|p)[ ._]?)?(weights?|wt|wgt|wght)",
@@ -24,6 +25,12 @@ def doubtful_roles(design: Design) -> dict[str, str]:
                 if not bodily or (values.min() >= 0 and abs(values.mean() - 1) < 0.5):
                     found[name] = role
     return found
+
+
+def thin_factors(design: Design) -> dict[str, int]:
+    """Factors that have too few of the rows used to a level, and how many levels."""
+    counts = {name: len(levels or ()) for name, levels in design.encoder.levels.items()}
+    return {name: own for name, own in counts.items() if mostly_differ(own, len(design.y))}
 
 
 def missing_codes(design: Design) -> dict[str, float]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from collinear_utils.design.build import Design
-from collinear_utils.design.suspects import doubtful_roles, missing_codes
+from collinear_utils.design.suspects import doubtful_roles, missing_codes, thin_factors
 from collinear_utils.display.markup import code
 from collinear_utils.display.parts import Part, bullets
 from collinear_utils.display.text import count, listing, names, near_one, number, percent
@@ -61,6 +61,11 @@ def _checks(design: Design) -> list[str]:
             f"{names(columns, 4)} {'has' if len(columns) == 1 else 'have'} the value "
             f"{number(value, 2)}, far from all others. If that is a gap, say so with `--missing`."
         )
+    checks += [
+        f"{code(name)} has {levels:,} levels in {len(design.y):,} rows, which leaves little to "
+        "estimate anything else; exclude it, unless those levels are meant."
+        for name, levels in thin_factors(design).items()
+    ]
     lost = sum(n for (why, _), n in left_out.rows.items() if why == "missing")
     if lost >= LARGE_LOSS * left_out.total_rows:
         costly, back = left_out.regained
