@@ -50,7 +50,7 @@ class Likelihood:
         return np.split(np.argsort(self.labels, kind="stable"), np.cumsum(self.blocks.sizes)[:-1])
 
     @lazy
-    def start(self) -> Maximum:
+    def maximum(self) -> Maximum:
         """An unpenalised fit to all the rows. Other sets start from it, and end on their own."""
         every = np.ones((1, len(self.blocks.sizes)), np.int64)
         columns = np.ones(self.sample.x.shape[1], bool)
@@ -65,7 +65,7 @@ class Likelihood:
         return Sets(self.rows, self.whole, plain, counts[:, self.labels] * self.sample.row_weights)
 
     def models(self, counts: Ints, plain: Decomposition, *, exact: bool) -> Models:
-        near = None if exact else lambda: self.start
+        near = None if exact else lambda: self.maximum
         return Models(self.sets(counts, plain), self.sample.informative_rows, exact, near)
 
     def deviances(self, counts: Ints, coordinates: Floats) -> Floats:
