@@ -1,10 +1,12 @@
 """model.json, its intervals and flags, and predictions for a file."""
 
 import csv
+import datetime
 import hashlib
 import json
 import subprocess
 import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -88,6 +90,48 @@ def test_a_new_process_predicts_as_the_fit_does(tmp_path):
         assert found["unusual"].fillna("").tolist() == expected["unusual"].tolist()
         assert found["prediction"].notna().sum() >= 40
         assert found["low"].notna().any() == (fit.family != "binomial")
+
+
+STEPS = np.arange(60) * 7 % 60
+DAYS = pd.date_range("2020", periods=60)[STEPS]
+TYPED_WHEN_FITTED = {
+    "durations as text": [f"{hours}:15:07" for hours in STEPS],
+    "timedeltas": np.array([datetime.timedelta(hours=int(hours)) for hours in STEPS]),
+    "times of day": [datetime.time(9, minute) for minute in STEPS],
+    "decimals": [Decimal(int(step)) / 8 for step in STEPS],
+    "integer objects": STEPS.astype(object),
+    "weeks": pd.period_range("2020", periods=60, freq="W")[STEPS],
+    "fiscal quarters": pd.period_range("2020", periods=60, freq="Q-MAR")[STEPS],
+    "20200131": DAYS.strftime("%Y%m%d").astype(int),
+    "202001": pd.date_range("2020", periods=60, freq="MS").strftime("%Y%m").astype(int)[STEPS],
+    "Arrow dates": pd.array(DAYS.date, dtype="date32[pyarrow]"),
+}
+
+
+@pytest.mark.parametrize("kind", TYPED_WHEN_FITTED)
+@pytest.mark.parametrize(
+    ("formula", "options"),
+    [
+        ("y ~ x0 + c", {}),
+        ("y ~ x0 + lag(c)", {"time": "t"}),
+        ("y ~ x0 + lag(x1)", {"time": "c"}),
+        ("y ~ x0", {"time": "c", "method": "gls"}),
+    ],
+)
+def test_new_rows_are_typed_as_those_fitted_were(tmp_path, kind, formula, options):
+    data = table(p=2).assign(t=np.arange(60), y=lambda rows: rows["y"] + STEPS)
+    data["c"] = pd.Series(TYPED_WHEN_FITTED[kind], dtype=object if "deltas" in kind else None)
+    fit = cu.fit(data.set_axis(data.index // 2), formula, **options)
+    fit.save(tmp_path / "model.json")
+    for model in (fit, load_model(tmp_path / "model.json")):
+        assert_allclose(model.predict(data).iloc[fit.design.rows], fit.fitted, atol=1e-8)
+        if "lag" not in formula:
+            assert_allclose(model.predict(data[:1]), fit.fitted[:1], atol=1e-8)
+
+
+def test_a_duration_is_not_taken_for_the_plain_number_that_was_fitted():
+    with pytest.raises(cu.InputError, match="held numbers when fitting, but now has '7:42:12'"):
+        cu.fit(table(p=2), "y").predict(table(p=2).assign(x0="7:42:12"))
 
 
 def test_a_plain_model_needs_no_heavy_library(tmp_path):

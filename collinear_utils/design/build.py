@@ -149,7 +149,9 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
     expansion, levels, x = _predictors(inputs, rows, len(rows) == len(data), chosen, left_out)
     used = {None, *chosen.outcomes, *levels}
     left_out.notes = [note for note in left_out.notes if note.column in used]
-    dated = [name for name, dtype in dtypes.items() if dtype.kind == "M"]
+    dates, durations = (
+        frozenset(name for name, dtype in dtypes.items() if dtype.kind == kind) for kind in "Mm"
+    )
     weights, exposure = (
         None if column is None else np.asarray(as_numbers(column, data[column]))[rows]
         for column in (roles.weights, roles.exposure)
@@ -163,7 +165,7 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
         expansion.columns,
         rows,
         left_out,
-        Encoder(levels, expansion, frozenset(dated), shifts),
+        Encoder(levels, expansion, dates, shifts, durations=durations),
         roles,
         data,
         weights=None if weights is None else weights / weights.mean(),

@@ -12,6 +12,7 @@ from collinear_utils.design.given_names import are_people
 from collinear_utils.design.identifiers import is_identifier, may_identify
 from collinear_utils.errors import InputError
 from collinear_utils.reading.dates import looks_like_dates, parse_dates
+from collinear_utils.reading.frames import as_declared
 from collinear_utils.reading.layout import UNNAMED
 from collinear_utils.reading.names import find_column as find_column
 from collinear_utils.reading.names import find_columns as find_columns
@@ -35,6 +36,7 @@ def as_numbers(name: str, cells: pd.Series) -> Floats | None:
 
     Text that the reader could not type, such as numbers with a stray word, raises its question.
     """
+    cells = as_declared(name, cells)
     if is_plain_number(cells.dtype):
         return np.asarray(cells.to_numpy(float, na_value=np.nan))
     if cells.dtype.kind == "c":

@@ -16,7 +16,7 @@ from collinear_utils.errors import InputError
 from collinear_utils.limits import MAX_LEVELS, check_values
 from collinear_utils.reading.account import as_written
 from collinear_utils.reading.dates import parse_dates
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.frames import as_declared, with_text_names
 from collinear_utils.reading.names import plain_key
 from collinear_utils.reading.numbers import GAPS, parse_numbers
 from collinear_utils.reading.options import GAP_LEVEL
@@ -105,6 +105,7 @@ class Encoder:
     dates: frozenset[str] = frozenset()  # the inputs that are days since 1970
     shifts: Shifts | None = None
     kept: tuple[int, ...] | None = None  # of the expansion's columns, if not all
+    durations: frozenset[str] = frozenset()  # the inputs that are lengths of time, in days
 
     def encode(self, data: pd.DataFrame, note: Note | None = None) -> Floats:
         """(rows, p) model columns for new rows; a row of NaN where an input is missing. A new level
@@ -142,6 +143,8 @@ class Encoder:
         cells = data[own]
         if name in self.dates:
             cells = parse_dates(name, cells)
+        elif name in self.durations:
+            cells = as_declared(name, cells)
         elif cells.dtype.kind == "M":  # a few new numbers may have looked like dates
             cells = as_written(data, own).astype("str")
         values = known_numbers(name, cells)

@@ -11,6 +11,7 @@ from collinear_utils.arrays import Floats, Ints
 from collinear_utils.design.clock import time_values, usual_gap, whole_steps
 from collinear_utils.design.columns import as_numbers, dtypes_of, find_column
 from collinear_utils.errors import InputError
+from collinear_utils.reading.dates import parse_dates
 
 _CALL = re.compile(r"`[^`]*`|(?<![\w.])(lag|diff)\(")
 _BRACKET = re.compile(r"`[^`]*`|[()]")
@@ -45,6 +46,7 @@ class Shifts:
     groups: str | None
     gap: float = 1.0  # one step
     weekdays: bool = False  # whether Monday follows Friday
+    dates: tuple[str, ...] = ()  # the columns read that held dates, as 20240131 may not show
 
     @classmethod
     def found_in(
@@ -74,22 +76,26 @@ class Shifts:
             and not (days % 1).any()
             and np.is_busday(days.astype("M8[D]")).all()
         )
-        own = cls(tuple(shifts.values()), time, groups, weekdays=bool(weekdays))
+        read = {time, *(name for shift in shifts.values() for name in shift.columns)}
+        dates = tuple(name for name in data if name in read and data[name].dtype.kind == "M")
+        own = cls(tuple(shifts.values()), time, groups, weekdays=bool(weekdays), dates=dates)
         times = own._times(data)
         return formula, replace(own, gap=usual_gap(times[~np.isnan(times)]))
 
+    def _cells(self, data: pd.DataFrame, name: str) -> pd.Series:
+        cells = data[find_column(name, data.columns.tolist())]
+        return parse_dates(name, cells) if name in self.dates else cells
+
     def _times(self, data: pd.DataFrame) -> Floats:
-        times = time_values(data[find_column(self.time, data.columns.tolist())])
+        times = time_values(self._cells(data, self.time))
         return (
             times - 2 * ((times + 3) // 7) if self.weekdays else times
         )  # 1970 began on a Thursday
 
     def _earlier(self, data: pd.DataFrame, steps: int) -> Ints:
         """(n,) the position of each row's forerunner, or -1."""
-        times, names = self._times(data), data.columns.tolist()
-        cells = (
-            np.zeros(len(data)) if self.groups is None else data[find_column(self.groups, names)]
-        )
+        times = self._times(data)
+        cells = np.zeros(len(data)) if self.groups is None else self._cells(data, self.groups)
         series = pd.factorize(cells)[0]
         placed = np.flatnonzero(~np.isnan(times) & (series >= 0))
         moments = whole_steps(times[placed], self.gap)
@@ -109,7 +115,10 @@ class Shifts:
     def added_to(self, data: pd.DataFrame) -> pd.DataFrame:
         data = data.copy(deep=False)
         for shift in self.shifts:
-            values, earlier = _values(shift, data), self._earlier(data, shift.steps)
+            read = pd.DataFrame(
+                {name: self._cells(data, name) for name in shift.columns}, data.index
+            )
+            values, earlier = _values(shift, read), self._earlier(data, shift.steps)
             before = values.iloc[earlier].set_axis(data.index).where(earlier >= 0)
             data[shift.name] = before if shift.kind == "lag" else values - before
         return data
@@ -129,8 +138,8 @@ def _closing(text: str, start: int) -> int:
 
 
 def _values(shift: Shift, data: pd.DataFrame) -> pd.Series:
-    names, used = data.columns.tolist(), list(shift.columns)
-    data = data[[find_column(name, names) for name in used]].set_axis(used, axis=1)
+    """`data` holds the columns that the shift reads."""
+    used = list(shift.columns)
     if shift.expression is None:
         if (numbers := as_numbers(used[0], data[used[0]])) is not None:
             return pd.Series(numbers, data.index)

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import infer_dtype
 
 from collinear_utils.errors import InputError
 from collinear_utils.reading.arrow import EDGE, Text
@@ -71,6 +72,8 @@ def as_times(name: str, text: pd.Series, order: str | None = None) -> pd.Series 
 
 def parse_dates(name: str, cells: pd.Series, order: str | None = None) -> pd.Series:
     """Timestamps without a zone. `order` is "dmy" or "mdy", unless the cells show which."""
+    if infer_dtype(cells) == "period":  # the text of a fiscal quarter names another date
+        return pd.Series(pd.PeriodIndex(cells).to_timestamp(), cells.index)
     if cells.dtype.kind != "M":
         text = (cells.astype("Int64") if cells.dtype.kind == "f" else cells).astype("str")
         if (plain := iso_dates(pa.array(text))) is not None:
@@ -83,6 +86,8 @@ def parse_dates(name: str, cells: pd.Series, order: str | None = None) -> pd.Ser
         if len(unread := spelt[dates.isna()]):
             raise InputError(f"Column {name!r} has {unread.iloc[0]!r}, which is not a date.")
         cells = dates.set_axis(spelt).reindex(text).set_axis(cells.index)
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        cells = pd.Series(pa.array(cells).to_numpy(zero_copy_only=False), cells.index)
     return cells.dt.tz_convert(None) if cells.dt.tz else cells
 
 

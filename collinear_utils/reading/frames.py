@@ -9,10 +9,11 @@ from pandas.api.types import infer_dtype
 
 from collinear_utils.arrays import Floats, Ints
 from collinear_utils.errors import InputError
-from collinear_utils.reading.dates import as_times
+from collinear_utils.reading.dates import as_times, looks_like_durations, parse_dates
 
 _DTYPES: dict[str, Any] = dict.fromkeys(["floating", "mixed-integer-float", "decimal"], "Float64")
 _DTYPES |= {"integer": "Int64", "boolean": "boolean", "timedelta": "timedelta64[us]"}
+_LEFT_ALONE = ("categorical", "bytes", "empty")
 
 
 def with_text_names(data: Any) -> pd.DataFrame:
@@ -51,16 +52,25 @@ def settled(table: pd.DataFrame, keep: Collection[str], order: str | None = None
     return table
 
 
-def _settled(name: str, cells: pd.Series, order: str | None) -> pd.Series:
-    kind = infer_dtype(cells)
-    if kind in ("categorical", "bytes", "empty"):
+def as_declared(name: str, cells: pd.Series) -> pd.Series:
+    """Python objects, periods and durations with their dtype, which even one cell shows."""
+    if cells.dtype.kind != "O" or (kind := infer_dtype(cells)) in _LEFT_ALONE:
         return cells
     if kind == "period":
-        return cells.dt.to_timestamp()
-    if cells.dtype.kind == "O" and kind in _DTYPES:
+        return parse_dates(name, cells)
+    if kind in _DTYPES:
         return cells.astype(_DTYPES[kind])
-    text = cells.astype("str")
+    durations = as_times(name, cells.astype("str")) if looks_like_durations(cells) else None
+    return cells if durations is None else durations
+
+
+def _settled(name: str, cells: pd.Series, order: str | None) -> pd.Series:
     if cells.dtype.kind != "O":
-        times = as_times(name, text.str.removesuffix(".0")) if cells.nunique() > 2 else None
+        text = cells.astype("str").str.removesuffix(".0")
+        times = as_times(name, text) if cells.nunique() > 2 else None
         return cells if times is None else times
+    cells = as_declared(name, cells)
+    if cells.dtype.kind != "O" or infer_dtype(cells) in _LEFT_ALONE:
+        return cells
+    text = cells.astype("str")
     return text if (times := as_times(name, text, order)) is None else times

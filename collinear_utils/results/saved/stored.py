@@ -26,6 +26,7 @@ class Input(Record):
     name: str
     levels: tuple[str, ...] | None = None
     dated: bool = False
+    duration: bool = False
 
 
 class StoredFormula(Record):
@@ -74,7 +75,12 @@ class StoredRule(Record):
             response=rule.response,
             family=rule.family.name,  # type: ignore[arg-type]
             inputs=[
-                Input(name=name, levels=levels, dated=name in encoder.dates)
+                Input(
+                    name=name,
+                    levels=levels,
+                    dated=name in encoder.dates,
+                    duration=name in encoder.durations,
+                )
                 for name, levels in encoder.levels.items()
             ],
             shifts=encoder.shifts,
@@ -108,10 +114,11 @@ class StoredRule(Record):
         if not len(self.kept or expansion.columns) == len(self.centre) == len(self.coef):
             raise ValueError("the slopes do not match the columns")
         dates = frozenset(each.name for each in self.inputs if each.dated)
+        durations = frozenset(each.name for each in self.inputs if each.duration)
         return Rule(
             self.response,
             FAMILIES[self.family],
-            Encoder(levels, expansion, dates, self.shifts, self.kept),
+            Encoder(levels, expansion, dates, self.shifts, self.kept, durations),
             np.array(self.centre),
             np.array(self.coef),
             self.level,
