@@ -252,6 +252,13 @@ def test_the_summary_names_a_factor_that_gaps_leave_with_a_level_for_most_rows()
     assert "visit" in diagnosis.vif and "`visit` has 24 levels in 30 rows" in diagnosis.usage
 
 
+def test_a_response_that_gaps_leave_constant_is_refused_with_the_cause():
+    data = table().assign(y=np.arange(60) < 20)
+    data.loc[data["y"], "x1"] = np.nan
+    with pytest.raises(cu.InputError, match=r"constant in the 40 usable rows.* 20 lack 'x1'"):
+        cu.fit(data, "y")
+
+
 def test_a_state_amid_the_rows_is_not_called_a_summary():
     data = table().assign(state=[*"abcdefgh", "SD", *"ijklmnopqrstuvwxyzABC"] * 2)
     assert "summary" not in cu.diagnose(data, "y").usage

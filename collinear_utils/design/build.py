@@ -137,10 +137,10 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
     family = _family(spec["family"], roles)
 
     rows = usable_rows(data, usable, outcome, inputs, chosen, roles, left_out)
-    name, response = _response(data, outcome, rows, chosen, family, spec["event"])
+    name, response = _response(data, outcome, rows, chosen, family, spec["event"], left_out)
     if roles.absorb and response.family != GAUSSIAN:
         rows = _with_events(data, rows, response, roles, left_out)
-        name, response = _response(data, outcome, rows, chosen, family, spec["event"])
+        name, response = _response(data, outcome, rows, chosen, family, spec["event"], left_out)
     if spec["family"] == "auto" and response.family == GAUSSIAN and chosen.formula is None:
         named = [*listed(options.get("keep") or ()), *listed(options.get("focus") or ())]
         roles = replace(
@@ -214,6 +214,7 @@ def _response(
     chosen: Selection,
     family: str | None,
     event: Any,
+    left_out: LeftOut,
 ) -> tuple[str, Response]:
     if not chosen.outcomes:
         return "", Response(np.zeros(len(rows)))
@@ -225,7 +226,11 @@ def _response(
         truth = any(sign in name for sign in "<=>")
         check_values(name, column, rows)
     if is_constant(column):
-        raise InputError(f"The response {name!r} is constant, so there is nothing to explain.")
+        where = f" in the {len(rows):,} usable rows" * (len(rows) < len(data))
+        raise InputError(
+            f"The response {name!r} is constant{where}, so there is nothing to explain."
+            + left_out.causes()
+        )
     return name, Response.of(name, column, family, event, truth=truth)
 
 

@@ -19,6 +19,16 @@ class LeftOut:
     regained: tuple[tuple[str, ...], int] = ((), 0)  # excluding these brings so many rows back
     columns: dict[str, str] = field(default_factory=dict)  # name: why
 
+    def causes(self) -> str:
+        """Why rows went, to follow an error's first sentence."""
+        verbs = {"missing": "lack", "no events": "have only counts of zero in their level of"}
+        sentences = (
+            f" {n} {verbs.get(why, 'have a zero')} {name!r}."
+            for (why, name), n in self.rows.items()
+            if name
+        )
+        return "".join(sentences)[:600]
+
     def to_dict(self) -> dict[str, Any]:
         rows = [
             {"reason": why, "column": name or None, "rows": n}

@@ -126,13 +126,8 @@ def _complete_rows(
         if 2 * left_out.regained[1] > answered.sum() - usable.sum():
             break
     if usable.sum() < FEWEST_ROWS:
-        causes = "".join(
-            f" {n} {'lack' if why == 'missing' else 'have a zero'} {name!r}."
-            for (why, name), n in left_out.rows.items()
-            if name
-        )
         raise InputError(
             f"At least {FEWEST_ROWS} complete rows are needed, and the table has {usable.sum()}."
-            + causes[:600]
+            + left_out.causes()
         )
     return np.flatnonzero(usable)
