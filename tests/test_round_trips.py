@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
+from helpers import table as random_table
+from helpers import words
 
 import collinear_utils as cu
 
@@ -97,6 +100,41 @@ def test_other_libraries_frames(convert):
     table = awkward_table(1)
     pd.testing.assert_frame_equal(cu.read_table(convert(table)), table)
     assert cu.fit(convert(table), "size").coef.equals(cu.fit(table, "size").coef)
+
+
+def arrow_backed(table):
+    return table.to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def test_arrow_backed_columns_are_as_good_as_others():
+    rows = np.arange(60)
+    table = random_table(p=2).assign(
+        id=rows,
+        w=1.0 + rows % 3,
+        day=pd.date_range("2020", periods=60).date,
+        kind=pd.Categorical([None, *"bac"] * 15, [*"cba"]),
+    )
+    backed = arrow_backed(pa.Table.from_pandas(table))
+    plain, other = (cu.diagnose(each, "y", weights="w") for each in (table, backed))
+    assert words(other) == words(plain) and other.vif.equals(plain.vif)
+    assert all(isinstance(dtype, pd.ArrowDtype) for dtype in backed.dtypes)
+
+
+@pytest.mark.parametrize("form", ["Arrow", "Polars", "Arrow-backed", "Parquet"])
+@pytest.mark.parametrize("first", [10**17, -(10**17), 2**63])
+def test_long_codes_with_gaps_stay_apart(tmp_path, form, first):
+    codes = [None, *(first + row // 3 for row in range(1, 60))]
+    typed = pa.array(codes, pa.uint64() if first == 2**63 else pa.int64())
+    table = pa.table({**random_table(p=2), "code": typed})
+    pq.write_table(table, tmp_path / "t.parquet")
+    data = {
+        "Arrow": table,
+        "Polars": pl.from_arrow(table),
+        "Arrow-backed": arrow_backed(table),
+        "Parquet": cu.read_table(tmp_path / "t.parquet"),
+    }[form]
+    slopes = cu.fit(data, "y", categorical="code").coef.index
+    assert list(slopes[2:]) == [f"code[{first + level}]" for level in range(1, 20)]
 
 
 def test_a_partitioned_folder(tmp_path):

@@ -25,7 +25,7 @@ from collinear_utils.errors import InputError, check_choice
 from collinear_utils.families import BINOMIAL, GAUSSIAN
 from collinear_utils.limits import check_model_shape, check_shape, check_values
 from collinear_utils.options import completed
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.frames import as_frame
 from collinear_utils.reading.names import listed
 from collinear_utils.sample import Sample, is_indicator
 from collinear_utils.terms import Terms
@@ -116,7 +116,7 @@ def build_design(data: pd.DataFrame, target: Hashable | None, options: Mapping[s
     spec: Spec = completed(Spec, options)
     if spec["family"] is not None:
         check_choice("family", spec["family"], FAMILY_CHOICES)
-    data = with_text_names(data)
+    data = as_frame(data)
     check_shape(*data.shape)
     names = data.columns.tolist()
     factors, roles = find_columns(spec["categorical"], names), Roles.of(spec, names)

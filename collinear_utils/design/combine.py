@@ -6,7 +6,7 @@ import pandas as pd
 from collinear_utils.design.columns import as_numbers, find_columns
 from collinear_utils.design.spec import Names
 from collinear_utils.errors import InputError, check_choice
-from collinear_utils.reading.frames import settled, with_text_names
+from collinear_utils.reading.frames import as_frame, settled
 
 
 def combine(
@@ -25,7 +25,7 @@ def combine(
         Of the new column. By default it joins the old names.
     """
     check_choice("way to combine", how, ("product", "ratio", "index"))
-    data = with_text_names(data)
+    data = as_frame(data)
     names = find_columns(columns, data.columns.tolist())
     if len(names) < 2 or (how == "ratio" and len(names) > 2):
         raise InputError(f"A {how} takes {'' if how == 'ratio' else 'at least '}two columns.")

@@ -16,7 +16,7 @@ from collinear_utils.errors import InputError
 from collinear_utils.limits import MAX_LEVELS, check_values
 from collinear_utils.reading.account import as_written
 from collinear_utils.reading.dates import parse_dates
-from collinear_utils.reading.frames import as_declared, with_text_names
+from collinear_utils.reading.frames import as_declared, as_frame
 from collinear_utils.reading.names import plain_key
 from collinear_utils.reading.numbers import GAPS, parse_numbers
 from collinear_utils.reading.options import GAP_LEVEL
@@ -110,7 +110,7 @@ class Encoder:
     def encode(self, data: pd.DataFrame, note: Note | None = None) -> Floats:
         """(rows, p) model columns for new rows; a row of NaN where an input is missing. A new level
         or an undefined value is an error, unless `note` is there to be told of it."""
-        data = with_text_names(data)
+        data = as_frame(data)
         data = data if self.shifts is None else self.shifts.added_to(data)
         inputs = {name: self._input(data, name, note) for name in self.levels}
         rows = np.flatnonzero(~np.any([pd.isna(column) for column in inputs.values()], axis=0))

@@ -16,7 +16,7 @@ from collinear_utils.families import Family
 from collinear_utils.parallel import over_rows
 from collinear_utils.reading.account import as_written
 from collinear_utils.reading.dates import parse_dates
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.frames import as_frame
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Rule:
         return self.family.mean(eta if self.trend is None else eta + self.trend.at(data, note))
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
-        data = with_text_names(data)
+        data = as_frame(data)
         means = self.means(data, self.encoder.encode(data))
         return pd.Series(means, data.index, name=self.response)
 

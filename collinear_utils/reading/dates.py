@@ -86,8 +86,6 @@ def parse_dates(name: str, cells: pd.Series, order: str | None = None) -> pd.Ser
         if len(unread := spelt[dates.isna()]):
             raise InputError(f"Column {name!r} has {unread.iloc[0]!r}, which is not a date.")
         cells = dates.set_axis(spelt).reindex(text).set_axis(cells.index)
-    if isinstance(cells.dtype, pd.ArrowDtype):
-        cells = pd.Series(pa.array(cells).to_numpy(zero_copy_only=False), cells.index)
     return cells.dt.tz_convert(None) if cells.dt.tz else cells
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from collinear_utils.limits import check_shape
 from collinear_utils.reading.account import Account, Note
+from collinear_utils.reading.frames import from_arrow
 from collinear_utils.reading.names import find_columns, listed
 from collinear_utils.reading.numbers import FEW_LABELS
 from collinear_utils.reading.options import ReadOptions
@@ -25,7 +26,7 @@ def read_arrow(path: Path) -> pd.DataFrame:
         path, format=ARROW.get(path.suffix.lower(), "parquet"), partitioning="hive"
     )
     check_shape(source.count_rows(), len(source.schema))
-    table: pd.DataFrame = source.to_table().to_pandas(self_destruct=True)
+    table = from_arrow(source.to_table(), self_destruct=True)
     default_memory_pool().release_unused()
     return table
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import infer_dtype
 
 from collinear_utils.arrays import Floats, Ints
@@ -16,21 +18,39 @@ _DTYPES |= {"integer": "Int64", "boolean": "boolean", "timedelta": "timedelta64[
 _LEFT_ALONE = ("categorical", "bytes", "empty")
 
 
-def with_text_names(data: Any) -> pd.DataFrame:
-    """A pandas, Polars or Arrow table as a DataFrame whose columns have distinct names."""
+def as_frame(data: Any) -> pd.DataFrame:
+    """A pandas, Polars or Arrow table with distinct names as text, and pandas' own dtypes."""
     if not isinstance(data, pd.DataFrame):
         if not hasattr(data, "to_pandas") or len(getattr(data, "shape", ())) != 2:
             raise InputError(
                 f"The data must be a pandas or Polars DataFrame or an Arrow table, not "
                 f"{type(data).__name__}; read_table reads one from a file."
             )
-        data = data.to_pandas()
+        data = from_arrow(data.to_arrow() if hasattr(data, "to_arrow") else data)
     if not isinstance(data.columns.dtype, pd.StringDtype):
         data = data.set_axis([str(name) for name in data.columns], axis=1)
     if not data.columns.is_unique:
         name = data.columns[data.columns.duplicated()][0]
         raise InputError(f"More than one column is named {name!r}. Rename or remove one of them.")
+    # Arrow-backed columns lack much of pandas' arithmetic, and hide their categories and dates.
+    backed = [j for j, own in enumerate(data.dtypes.tolist()) if isinstance(own, pd.ArrowDtype)]
+    if backed:
+        data = data.copy(deep=False)
+        plain = from_arrow(pa.table({data.columns[j]: data.iloc[:, j] for j in backed}))
+        data.isetitem(backed, plain.set_axis(data.index))
     return data
+
+
+def from_arrow(table: pa.Table, **options: bool) -> pd.DataFrame:
+    """Whole numbers with gaps become floats, unless that would merge long codes."""
+    codes = {
+        name: pd.array(cells.to_pylist())
+        for name, cells in zip(table.column_names, table.columns, strict=True)
+        if pa.types.is_integer(cells.type)
+        and cells.null_count
+        and max(abs(end or 0) for end in pc.min_max(cells).as_py().values()) >= 2**53
+    }
+    return table.to_pandas(**options).assign(**codes)
 
 
 def as_matrix(table: pd.DataFrame, columns: Ints) -> Floats:

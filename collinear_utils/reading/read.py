@@ -16,7 +16,7 @@ from collinear_utils.reading import declared
 from collinear_utils.reading.account import Account
 from collinear_utils.reading.arrow import Text, taken
 from collinear_utils.reading.cells import type_cells
-from collinear_utils.reading.frames import settled, with_text_names
+from collinear_utils.reading.frames import as_frame, settled
 from collinear_utils.reading.grid import Grid, grid_of
 from collinear_utils.reading.large import read_large
 from collinear_utils.reading.layout import find_table, note_rows_apart
@@ -107,7 +107,7 @@ def _load(source: Any, options: ReadOptions, quickly: bool) -> Grid:
     """The rows of data under their names."""
     account = Account()
     if not isinstance(source, Path):
-        grid = grid_of(_flat(with_text_names(source)), account)
+        grid = grid_of(_flat(as_frame(source)), account)
     elif (suffix := source.suffix.lower()) in declared.ARROW or source.is_dir():
         grid = grid_of(_flat(declared.read_arrow(source)), account)
     else:
@@ -130,7 +130,7 @@ def _load(source: Any, options: ReadOptions, quickly: bool) -> Grid:
 def _flat(table: pd.DataFrame) -> pd.DataFrame:
     """With a named index as columns."""
     levels = [name for name in table.index.names if name is not None and name not in table]
-    return with_text_names(table.reset_index(levels))
+    return as_frame(table.reset_index(levels))
 
 
 def _typed(grid: Grid, options: ReadOptions) -> pd.DataFrame:

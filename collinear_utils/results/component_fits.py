@@ -18,7 +18,7 @@ from collinear_utils.estimators.base import ComponentEstimator
 from collinear_utils.estimators.pls import SharedPls
 from collinear_utils.linalg.blocks import Blocks
 from collinear_utils.linalg.decomposition import reciprocal
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.frames import as_frame
 from collinear_utils.resampling.training import Training
 from collinear_utils.resampling.tuning import repeat_grid
 from collinear_utils.results.fits import TunedFit
@@ -128,7 +128,7 @@ class MultiResponseFit(Displayable):
         )
 
     def predict(self, data: pd.DataFrame) -> pd.DataFrame:
-        data = with_text_names(data)
+        data = as_frame(data)
         values = (
             self._design.encoder.encode(data) @ self.coef.to_numpy() + self.intercept.to_numpy()
         )

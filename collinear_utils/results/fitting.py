@@ -13,7 +13,7 @@ from collinear_utils.estimators.base import TunedEstimator
 from collinear_utils.estimators.catalogue import make_estimator, option_names
 from collinear_utils.estimators.options import MethodOptions
 from collinear_utils.options import completed, with_options
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.frames import as_frame
 from collinear_utils.results.component_fits import ComponentFit, MultiResponseFit
 from collinear_utils.results.diagnosis import Diagnosis, regression_of
 from collinear_utils.results.fits import Fit, TunedFit
@@ -123,7 +123,7 @@ def fit(
     if method != "pls" or not target:
         raise InputError("Only method='pls' takes a list of responses, which must not be empty.")
     make_estimator(method, **own)  # checks the options
-    data = with_text_names(data).copy(deep=False)
+    data = as_frame(data).copy(deep=False)
     names = data.columns.tolist()
     responses = find_columns(target, names)
     data[responses] = data[responses].where(data[responses].notna().all(axis=1))

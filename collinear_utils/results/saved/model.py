@@ -17,7 +17,7 @@ from collinear_utils.arrays import Flags
 from collinear_utils.design.rule import Rule
 from collinear_utils.errors import InputError
 from collinear_utils.limits import check_bytes
-from collinear_utils.reading.frames import with_text_names
+from collinear_utils.reading.frames import as_frame
 from collinear_utils.results.saved.bounds import Record, Region, Spread
 from collinear_utils.results.saved.stored import StoredRule, cause_of
 
@@ -51,7 +51,7 @@ class Model:
     def predict_interval(self, data: pd.DataFrame) -> pd.DataFrame:
         """For each row, its `prediction`, a 95% interval for its response from `low` to `high`, and
         why it is `unusual`, if it is. A yes/no response has no interval."""
-        data = with_text_names(data)
+        data = as_frame(data)
         unusual, reasons = np.full(len(data), "", object), np.zeros(len(data), int)
 
         def note(rows: Flags, why: str) -> None:
