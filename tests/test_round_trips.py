@@ -102,6 +102,11 @@ def test_other_libraries_frames(convert):
     assert cu.fit(convert(table), "size").coef.equals(cu.fit(table, "size").coef)
 
 
+def test_python_objects_in_polars_keep_their_values():
+    frame = pl.DataFrame({"y": [1.5, 2, 4], "site": pl.Series([*"aba"], dtype=pl.Object)})
+    assert cu.read_table(frame)["site"].tolist() == [*"aba"]
+
+
 def arrow_backed(table):
     return table.to_pandas(types_mapper=pd.ArrowDtype)
 

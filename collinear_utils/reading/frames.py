@@ -26,7 +26,7 @@ def as_frame(data: Any) -> pd.DataFrame:
                 f"The data must be a pandas or Polars DataFrame or an Arrow table, not "
                 f"{type(data).__name__}; read_table reads one from a file."
             )
-        data = from_arrow(data.to_arrow() if hasattr(data, "to_arrow") else data)
+        data = from_arrow(data)
     if not isinstance(data.columns.dtype, pd.StringDtype):
         data = data.set_axis([str(name) for name in data.columns], axis=1)
     if not data.columns.is_unique:
@@ -41,11 +41,12 @@ def as_frame(data: Any) -> pd.DataFrame:
     return data
 
 
-def from_arrow(table: pa.Table, **options: bool) -> pd.DataFrame:
-    """Whole numbers with gaps become floats, unless that would merge long codes."""
+def from_arrow(table: Any, **options: bool) -> pd.DataFrame:
+    """Or from Polars. Whole numbers with gaps become floats, unless that would merge long codes."""
+    arrow = table.to_arrow() if hasattr(table, "to_arrow") else table
     codes = {
         name: pd.array(cells.to_pylist())
-        for name, cells in zip(table.column_names, table.columns, strict=True)
+        for name, cells in zip(arrow.column_names, arrow.columns, strict=True)
         if pa.types.is_integer(cells.type)
         and cells.null_count
         and max(abs(end or 0) for end in pc.min_max(cells).as_py().values()) >= 2**53
