@@ -52,15 +52,15 @@ def firth(rows: Rows, weights: Floats, tolerance: float) -> Maximum:
             continue
         y, heavier = rows.family.with_prior(rows.y, weights, leverage)
         step, moves = _step(replace(rows, y=y), heavier, coordinates)
-        coordinates, loss, largest = coordinates + step, new_loss, np.abs(moves).max()
+        reached, loss, largest = coordinates + step, new_loss, np.abs(moves).max()
         if largest < tolerance**1.5:
             break
         if largest > SHORT:
             ends, steps = [], []
-        ends, steps = [*ends[-REMEMBERED:], coordinates], [*steps[-REMEMBERED:], step]
+        ends, steps = [*ends[-REMEMBERED:], reached], [*steps[-REMEMBERED:], step]
         shares = np.linalg.lstsq(np.diff(steps, axis=0).T, step)[0]
-        coordinates = coordinates - shares @ np.diff(ends, axis=0)
-    return Maximum(coordinates, adjusted=(y, heavier))
+        coordinates = reached - shares @ np.diff(ends, axis=0)
+    return Maximum(reached, adjusted=(y, heavier))
 
 
 def likeliest(rows: Rows, weights: Floats, start: Floats, tolerance: float = EXACT) -> Maximum:
