@@ -62,8 +62,8 @@ def _checks(design: Design) -> list[str]:
             f"{number(value, 2)}, far from all others. If that is a gap, say so with `--missing`."
         )
     checks += [
-        f"{code(name)} has {levels:,} levels in {len(design.y):,} rows, which leaves little to "
-        "estimate anything else; exclude it, unless those levels are meant."
+        f"{code(name)} has {levels:,} levels in {len(design.y):,} rows, which take over half of "
+        "the degrees of freedom; exclude it, unless those levels are meant."
         for name, levels in thin_factors(design).items()
     ]
     lost = sum(n for (why, _), n in left_out.rows.items() if why == "missing")
